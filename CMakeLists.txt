@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(kplab VERSION 1.0.0 LANGUAGES CXX)
+
+option(KPLAB_TESTS "Build the tests" ON)
+option(KPLAB_BENCH "Build the benchmarks, which need their peers' libraries" OFF)
+option(KPLAB_WERROR "Treat compiler warnings as errors" OFF)
+option(KPLAB_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+
+# Globbed, so that a new implementation is one file and one table row.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+add_library(kplab_lib STATIC ${library_sources})
+target_include_directories(kplab_lib PUBLIC src include)
+target_link_libraries(kplab_lib PUBLIC kplab_dependencies)
+set_property(SOURCE src/run/machine.cpp PROPERTY COMPILE_DEFINITIONS
+  KPLAB_VERSION="${PROJECT_VERSION}"
+  KPLAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+set_property(SOURCE src/mpi/launcher.cpp PROPERTY COMPILE_DEFINITIONS KPLAB_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+
+add_executable(kplab src/cli/main.cpp)
+target_link_libraries(kplab PRIVATE kplab_lib)
+# `ssh board kplab` reads no profile, so the executable itself must know where its libraries are.
+set_target_properties(kplab PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS kplab)
+
+if(KPLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(KPLAB_BENCH)
+  add_subdirectory(tests/bench)
+endif()

@@ -1,0 +1,36 @@
+# The everyday commands; `make help` lists them. CMake does the building.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+MPIEXEC = $$(cat $(BUILD)/mpiexec.path)
+MAKEFLAGS += --no-print-directory
+export CCACHE_BASEDIR ?= $(CURDIR)
+export CCACHE_NOHASHDIR = 1
+
+# $(call configure,FOLDER,FLAGS)
+configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
+
+.PHONY: all run test clean help
+
+all: ## build build/kplab
+	@test -e $(BUILD)/Makefile || $(call configure,$(BUILD),-DKPLAB_TESTS=OFF)
+	@cmake --build $(BUILD) -j $(JOBS) --target kplab
+
+run: ## install what is missing, build, and multiply two matrices on two ranks
+	@tools/install-packages build
+	@$(MAKE) all
+	$(MPIEXEC) -n 2 $(BUILD)/kplab gemm --n 4024
+
+test: ## install what is missing, build, and run the tests
+	@tools/install-packages build test
+	@$(call configure,$(BUILD),-DKPLAB_TESTS=ON)
+	@cmake --build $(BUILD) -j $(JOBS) --target kplab unit_tests mpi_tests
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+clean: ## remove every build folder
+	rm -rf build build-*
+
+help: ## list these targets
+	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | awk -F':.*## ' '{printf "  %-14s %s\n", $$1, $$2}'
+
+include mk/*.mk

@@ -1,0 +1,29 @@
+tracked = git ls-files --cached --others --exclude-standard
+CXX_FILES = $(shell $(tracked) '*.cpp' '*.hpp' '*.cu' '*.cuh')
+TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
+SHELL_FILES = $(shell $(tracked) | xargs grep -lIE '^\#!.*(ba)?sh$$' | grep -v '\.j2$$')
+PYTHON_SOURCES = $(shell $(tracked) '*.py' | grep -v '^tests/')
+RUFF ?= $(shell tools/conda-program ruff)
+
+.PHONY: lint lint-format lint-tidy lint-scripts format
+
+lint: lint-format lint-scripts lint-tidy ## clang-format, clang-tidy, shellcheck, ruff and mypy
+
+lint-format:
+	@tools/install-packages lint
+	@clang-format --dry-run --Werror $(CXX_FILES)
+
+lint-tidy:
+	@tools/install-packages build test lint bench
+	@$(call configure,$(BUILD)-lint,-DKPLAB_BENCH=ON)
+	@printf '%s\n' $(TIDY_FILES) | xargs -n 1 -P $(JOBS) tools/tidy $(BUILD)-lint
+
+lint-scripts:
+	@tools/install-packages lint
+	@shellcheck -x $(SHELL_FILES)
+	@$(RUFF) check --quiet . && $(RUFF) format --quiet --check .
+	@$(if $(PYTHON_SOURCES),/usr/bin/python3 -m mypy --strict --ignore-missing-imports $(PYTHON_SOURCES))
+
+format: ## reformat the C++ and Python sources
+	@clang-format -i $(CXX_FILES)
+	@$(RUFF) format --quiet .

@@ -1,0 +1,45 @@
+#include "cli/commands.hpp"
+
+#include "cli/console.hpp"
+#include "cli/summary.hpp"
+#include "kernels/table.hpp"
+#include "mpi/session.hpp"
+#include "run/harness.hpp"
+
+namespace kplab::cli {
+namespace {
+
+Command kernel_command(const Kernel& kernel) {
+  return {kernel.usage, [&kernel](const Options& options, Sink& sink) {
+            return run_under_mpi(kernel, options, sink, [&](const Record& record) {
+              sink.print(options.has("json") ? to_json(record) : summary(record));
+            });
+          }};
+}
+
+}  // namespace
+
+std::vector<Command> commands() {
+  std::vector<Command> table;
+  for (const Kernel& kernel : kernels()) table.push_back(kernel_command(kernel));
+  return table;
+}
+
+ExitStatus run_under_mpi(const Kernel& kernel, const Options& options, Sink& sink,
+                         const std::function<void(const Record&)>& show) {
+  mpi::Session session;
+  return session.run(
+      [&] {
+        const mpi::Cluster cluster = mpi::Cluster::discover(mpi::Comm::world());
+        SilentSink silent;
+        const Record record = run_kernel(kernel, options, cluster, cluster.world.is_root() ? sink : silent);
+        cluster.world.on_root([&] { show(record); });
+        if (!record.check.passed()) {
+          throw Error(ExitStatus::wrong_result, "wrong result: " + record.check.failure);
+        }
+        return ExitStatus::ok;
+      },
+      print_error);
+}
+
+}  // namespace kplab::cli

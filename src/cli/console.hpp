@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/error.hpp"
+#include "core/sink.hpp"
+
+namespace kplab::cli {
+
+/// Results go to standard output, and everything else to standard error.
+class Console final : public Sink {
+ public:
+  void print(std::string_view line) override;
+  void note(std::string_view line) override;
+};
+
+void print_error(const Error& error);
+
+}  // namespace kplab::cli

@@ -1,0 +1,79 @@
+#include "mpi/session.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "mpi/comm.hpp"
+#include "mpi/launcher.hpp"
+#include "mpi/status.hpp"
+
+namespace kplab::mpi {
+
+Session::Session() {
+  // Overlap calls MPI from a second thread, but never from two at once.
+  int provided = 0;
+  KPLAB_MPI(MPI_Init_thread, nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  KPLAB_MPI(MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+
+  std::string fault;
+  if (Comm::world().size() == 1 && launched_as().size > 1) {
+    fault = fmt::format(
+        "the launcher started {} separate one-rank jobs, so it belongs to another MPI than kplab's {}; "
+        "start kplab with {}, or rebuild it against the launcher's MPI",
+        launched_as().size, library_version(), matching_launcher());
+  } else if (provided < MPI_THREAD_SERIALIZED) {
+    fault = fmt::format("{} was built without thread support, which kplab needs", library_version());
+  }
+  if (!fault.empty()) {
+    MPI_Finalize();
+    throw MachineError(fault);
+  }
+  Requests duplicated;
+  KPLAB_MPI(MPI_Comm_idup, MPI_COMM_WORLD, &failures_, duplicated.add());
+  duplicated.wait_idly();
+}
+
+Session::~Session() {
+  MPI_Comm_free(&failures_);
+  MPI_Finalize();
+}
+
+ExitStatus Session::run(const std::function<ExitStatus()>& body,
+                        const std::function<void(const Error&)>& report) {
+  try {
+    const ExitStatus status = body();
+    Comm::world().barrier();  // MPI_Finalize spins, which would slow the rank that is still printing.
+    return status;
+  } catch (...) {
+    const Error error = current_error();
+    if (every_rank_failed_too()) {
+      if (Comm::world().is_root()) report(error);
+      return Comm::world().broadcast(error.status());
+    }
+    // The others are waiting for a message that will never come.
+    report(error);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));  // The launcher relays the message first.
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
+    return error.status();
+  }
+}
+
+bool Session::every_rank_failed_too() const {
+  // Higher ranks wait longer, so of several that failed only the lowest reports and aborts.
+  const double deadline = MPI_Wtime() + 3.0 + 0.25 * Comm::world().rank();
+  try {
+    Requests barrier;
+    KPLAB_MPI(MPI_Ibarrier, failures_, barrier.add());
+    while (!barrier.done()) {
+      if (MPI_Wtime() > deadline) return false;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace kplab::mpi

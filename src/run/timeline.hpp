@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <vector>
+
+namespace kplab {
+
+enum class Phase { distribute, compute, collect };
+
+struct PhaseSeconds {
+  double distribute = 0;
+  double compute = 0;
+  double collect = 0;
+};
+
+/// What one rank did during one run, and when.
+class Timeline {
+ public:
+  /// Background spans run beside the rank's main thread, so they show in a trace but add to no phase.
+  enum class Lane { main, sending, receiving };
+
+  struct Span {
+    const char* label;  // a string literal
+    Phase phase;
+    Lane lane;
+    double begin;
+    double end;
+  };
+
+  /// Records the time from its construction to its destruction. Scopes do not nest.
+  class [[nodiscard]] Scope {
+   public:
+    Scope(Timeline& timeline, Phase phase, const char* label)
+        : timeline_(timeline), span_{label, phase, Lane::main, timeline.now(), 0} {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() {
+      span_.end = timeline_.now();
+      timeline_.add(span_);
+    }
+
+   private:
+    Timeline& timeline_;
+    Span span_;
+  };
+
+  Scope scope(Phase phase, const char* label) { return {*this, phase, label}; }
+  /// Safe to call from any thread.
+  void add(const Span& span);
+  /// A GPU kernel, inside a compute scope, gives its upload, device and download time as the three phases.
+  /// They replace that scope's time on the host's clock.
+  void add_device_time(PhaseSeconds seconds);
+
+  void restart();
+  /// Seconds since the restart.
+  double now() const;
+
+  const std::vector<Span>& spans() const { return spans_; }
+  PhaseSeconds totals() const;
+  bool used_device() const { return used_device_; }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::mutex mutex_;
+  std::vector<Span> spans_;
+  PhaseSeconds device_;
+  bool used_device_ = false;
+};
+
+}  // namespace kplab
