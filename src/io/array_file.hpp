@@ -16,6 +16,8 @@ struct ArrayShape {
   Index channels = 1;
   /// Stored with one dimension. `plane` is then a single column.
   bool is_vector = false;
+  /// 16 if it came from a picture of that depth. A picture is written at this depth.
+  int picture_bits = 8;
 
   Shape stacked() const { return {channels * plane.rows, plane.cols}; }
 };

@@ -1,0 +1,76 @@
+// What each format's file provides. Values pass as double, so a format has one reader and one writer for
+// both precisions.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <string>
+
+#include "io/array_file.hpp"
+#include "io/atomic_file.hpp"
+#include "io/input_file.hpp"
+
+namespace kplab::io {
+
+/// A stacked array of float32 or float64.
+template <class Float, class Double>
+class Values {
+ public:
+  explicit Values(View<Float> floats) : floats_(floats), is_float_(true) {}
+  explicit Values(View<Double> doubles) : doubles_(doubles) {}
+
+  bool is_float() const { return is_float_; }
+  double operator()(Index i, Index j) const { return is_float_ ? floats_(i, j) : doubles_(i, j); }
+
+  /// False if a finite value would become infinite.
+  bool set(Index i, Index j, double value) const {
+    if (!is_float_) {
+      doubles_(i, j) = value;
+      return true;
+    }
+    floats_(i, j) = static_cast<float>(value);
+    return !std::isinf(floats_(i, j)) || std::isinf(value);
+  }
+
+ private:
+  View<Float> floats_;
+  View<Double> doubles_;
+  bool is_float_ = false;
+};
+
+using Target = Values<float, double>;
+using Source = Values<const float, const double>;
+
+/// Why `Target::set` failed.
+std::string too_large_for_float(double value);
+/// The fewest digits that read back as the same value.
+std::string spell(const Source& values, Index i, Index j);
+
+/// A file that has been checked against its header, and the step that will read its values.
+struct OpenedArray {
+  ArrayShape shape;
+  std::function<void(const Target&)> read;
+};
+
+enum class Format { npy, png, pgm, matrix_market, delimited };
+
+/// By the first bytes of a decoded file. Throws, by name, for a format that kplab does not read.
+Format detect_format(const InputFile& file);
+/// Throws unless the array has elements, and no side longer than `max_extent`.
+void require_usable_shape(const InputFile& file, const ArrayShape& shape);
+
+OpenedArray open_npy(const InputFile& file, Sink& sink);
+OpenedArray open_png(const InputFile& file, Sink& sink);
+OpenedArray open_pgm(const InputFile& file);
+OpenedArray open_matrix_market(const InputFile& file);
+OpenedArray open_delimited(const InputFile& file, Sink& sink);
+/// Whichever of those suits the file.
+std::unique_ptr<ArrayFile> open_array(const InputFile& file, Sink& sink);
+
+void write_npy(AtomicFile& file, const Source& values, const ArrayShape& shape);
+void write_png(AtomicFile& file, const Source& values, const ArrayShape& shape);
+void write_pgm(AtomicFile& file, const Source& values, const ArrayShape& shape);
+void write_matrix_market(AtomicFile& file, const Source& values, const ArrayShape& shape);
+void write_delimited(AtomicFile& file, const Source& values, const ArrayShape& shape);
+
+}  // namespace kplab::io

@@ -1,0 +1,96 @@
+#include "io/input_file.hpp"
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "core/error.hpp"
+
+namespace kplab::io {
+namespace {
+
+[[noreturn]] void cannot_read(const std::string& path, const char* reason) {
+  throw InputError(fmt::format("cannot read {}: {}", path, reason));
+}
+
+struct Close {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+
+}  // namespace
+
+InputFile InputFile::open(const std::string& path) {
+  const std::unique_ptr<std::FILE, Close> stream(std::fopen(path.c_str(), "rb"));
+  struct stat status {};
+  if (!stream || fstat(fileno(stream.get()), &status) != 0) cannot_read(path, std::strerror(errno));
+  if (S_ISDIR(status.st_mode)) cannot_read(path, "it is a folder, not a file");
+  if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) cannot_read(path, "it is not a file or a pipe");
+
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (S_ISREG(status.st_mode) && size > 0) {
+    void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0);
+    if (memory == MAP_FAILED) cannot_read(path, std::strerror(errno));
+    return {path,
+            {static_cast<const char*>(memory), size},
+            std::shared_ptr<void>(memory, [size](void* mapped) { munmap(mapped, size); })};
+  }
+
+  std::string bytes;
+  std::array<char, 1 << 16> block{};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stream.get())) {
+    bytes.append(block.data(), count);
+  }
+  if (std::ferror(stream.get()) != 0) cannot_read(path, std::strerror(errno));
+  return from_bytes(path, std::move(bytes));
+}
+
+InputFile InputFile::from_bytes(std::string name, std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {std::move(name), *owner, owner};
+}
+
+InputFile InputFile::decoded() const {
+  if (bytes_.starts_with("\xEF\xBB\xBF")) return {name_, bytes_.substr(3), owner_};
+  if (!bytes_.starts_with("\xFF\xFE") && !bytes_.starts_with("\xFE\xFF")) return *this;
+
+  // Excel's "Unicode text" and PowerShell's `>` write UTF-16.
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail("this system cannot read UTF-16; save it as UTF-8");
+  std::string text(bytes_.size() / 2 * 3, '\0');
+  char* from = const_cast<char*>(bytes_.data());
+  char* to = text.data();
+  std::size_t unread = bytes_.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread != 0) fail("it starts as UTF-16 text but is damaged; save it again as UTF-8");
+  text.resize(text.size() - room);
+  return from_bytes(name_, std::move(text));
+}
+
+void InputFile::fail(const std::string& message) const {
+  throw InputError(fmt::format("{}: {}", name_, message));
+}
+
+void InputFile::fail(Index line, const std::string& message) const {
+  throw InputError(fmt::format("{}, line {}: {}", name_, line, message));
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  for (char& letter : shown) {
+    if (letter == '\t') letter = ' ';
+    if (letter < ' ' || letter > '~') letter = '?';
+  }
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+}  // namespace kplab::io
