@@ -1,9 +1,23 @@
 #include "kernels/table.hpp"
 
+#include "kernels/integer/job.hpp"
+#include "kernels/lessons/job.hpp"
+#include "kernels/vector/job.hpp"
+
 namespace kplab {
 
 const std::vector<Kernel>& kernels() {
-  static const std::vector<Kernel> table{};
+  static const std::vector<Kernel> table{
+      // clang-format off
+      vector::vecadd_kernel(),
+      vector::dot_kernel(),
+      vector::sumsq_kernel(),
+      integer::sum_kernel(),
+      integer::factorial_kernel(),
+      lessons::mpi_kernel(),
+      lessons::pingpong_kernel(),
+      // clang-format on
+  };
   return table;
 }
 
