@@ -19,6 +19,16 @@ DenseInput::DenseInput(Context& context, const std::string& option, Operand oper
   shape_ = context.world.broadcast(shape_);
 }
 
+Index DenseInput::size_or(const Options& options, const std::string& option, Index in_file,
+                          Index fallback) const {
+  const Index size = options.integer(option, from_file() ? in_file : fallback, 1);
+  if (from_file() && size != in_file) {
+    throw InputError(fmt::format("--{} {} does not match {}, which is {}x{}; leave it out", option, size,
+                                 path_, shape_.plane.rows, shape_.plane.cols));
+  }
+  return size;
+}
+
 void DenseInput::generate_as(Shape shape) {
   if (!from_file()) shape_ = {shape};
 }

@@ -18,11 +18,14 @@ class DenseInput {
   const std::string& path() const { return path_; }
   /// The file's shape, on every rank; or the one given to `generate_as`.
   const io::ArrayShape& shape() const { return shape_; }
+  /// One side of the operand: the file's, which `--option` must not contradict; or else the option's value.
+  Index size_or(const Options& options, const std::string& option, Index in_file, Index fallback) const;
   /// Sets the shape of a generated operand. A file keeps its own.
   void generate_as(Shape shape);
 
-  /// Fills `target` with the part of the operand whose corner is (first_row, first_col). A file is read whole,
-  /// once, on rank 0, so call this inside `agree` or `on_root`; generated parts may be made anywhere, any time.
+  /// Fills `target` with the part of the operand whose corner is (first_row, first_col). A file is read
+  /// whole, once, on rank 0, so call this inside `agree` or `on_root`; generated parts may be made anywhere,
+  /// any time.
   template <class T>
   void load(View<T> target, Index first_row = 0, Index first_col = 0) const {
     if (from_file()) return file_->read(target);

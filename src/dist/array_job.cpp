@@ -1,0 +1,165 @@
+#include "dist/array_job.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/fingerprint.hpp"
+
+namespace kplab {
+namespace {
+
+class ArrayJob final : public Job {
+ public:
+  ArrayJob(ArrayProblem problem, const MakeDistribution& distribute, Context& context)
+      : problem_(std::move(problem)), context_(context), world_(context.world) {
+    if (context.options.has("output")) {
+      world_.on_root(
+          [&] { io::require_format_holds(context.options.text("output"), problem_.output_shape); });
+      if (!collects()) require_room_for({world_.is_root() ? whole_output() : Block{}}, context);
+    }
+    distribution_ = distribute();
+    world_.agree([&] {
+      for (std::size_t i = 0; i < problem_.loaders.size(); ++i) {
+        const Part& part = distribution_->given[i];
+        if (!part.where.empty()) problem_.loaders[i](part.where, part.view);
+      }
+    });
+    given_fingerprints_ = fingerprint_given();
+  }
+
+  void poison_output() override { distribution_->poison(); }
+  void execute() override { distribution_->execute(); }
+
+  // Each rank judges its own shares against the inputs that it holds. Fingerprints then show that those were
+  // rank 0's inputs, unchanged, and that rank 0 collected what was judged.
+  Verdict check() override {
+    std::vector<InputReader> readers;
+    for (std::size_t i = 0; i < problem_.loaders.size(); ++i) {
+      readers.push_back(collects() ? InputReader(distribution_->inputs[i])
+                                   : InputReader(problem_.loaders[i]));
+    }
+    Verdict verdict;
+    if (fingerprint_given() != given_fingerprints_) {
+      verdict.failure = fmt::format("the kernel changed its input on rank {}", world_.rank());
+    }
+    for (const Share& share : distribution_->shares) {
+      if (share.rank != world_.rank() || share.where.empty()) continue;
+      verdict.merge(problem_.check(readers, distribution_->output.at(share.where), share));
+    }
+    if (collects()) verdict.merge(compare_with_root());
+    if (collects() && world_.is_root()) record_corner();
+    return verdict;
+  }
+
+  void write_output(const std::string& path) override {
+    Matrix<float> gathered;
+    Part result = distribution_->output;
+    if (!collects()) {
+      world_.on_root([&] {
+        gathered = Matrix<float>(whole_output().shape());
+        result = {whole_output(), gathered.view()};
+        copy(distribution_->output.view, result.at(distribution_->output.where));
+      });
+      gather_shares(distribution_->shares, distribution_->output, result, world_);
+    }
+    world_.on_root(
+        [&] { io::write_array(path, ConstFloatView(result.view), problem_.output_shape, context_.sink); });
+  }
+
+  double rank_flops() const override {
+    double flops = 0;
+    for (const Share& share : distribution_->shares) {
+      if (share.rank == world_.rank()) flops += computation().flops(computation().complete(share.where));
+    }
+    return flops;
+  }
+
+ private:
+  const Computation& computation() const { return *problem_.computation; }
+  bool collects() const { return context_.data == DataMode::root; }
+  Block whole_output() const { return whole(computation().output_shape()); }
+
+  std::vector<std::uint64_t> fingerprint_given() const {
+    std::vector<std::uint64_t> hashes;
+    for (const Part& part : distribution_->given) hashes.push_back(fingerprint(part.view));
+    return hashes;
+  }
+
+  void record_corner() const {
+    const ConstFloatView corner = distribution_->output.at(intersect(whole_output(), whole({10, 10})));
+    for (Index i = 0; i < corner.rows; ++i)
+      context_.record.corner.emplace_back(corner.row(i), corner.row(i) + corner.cols);
+  }
+
+  struct Fingerprints {
+    std::uint64_t inputs = 0;
+    std::uint64_t output = 0;
+  };
+
+  Fingerprints fingerprint_share(Block where) const {
+    Fingerprints hashes{0, fingerprint(distribution_->output.at(where))};
+    const std::vector<Block> blocks = computation().inputs_of(computation().complete(where));
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      hashes.inputs = random_word(hashes.inputs, fingerprint(distribution_->inputs[i].at(blocks[i])));
+    }
+    return hashes;
+  }
+
+  Verdict compare_with_root() const {
+    Verdict verdict;
+    double covered = 0;
+    for (const auto& [rank, where] : distribution_->shares) {
+      covered += where.shape().elements();
+      if (rank == 0 || where.empty()) continue;
+      const bool involved = world_.is_root() || world_.rank() == rank;
+      const Fingerprints here = involved ? fingerprint_share(where) : Fingerprints{};
+      const Fingerprints there = world_.broadcast(here, rank);
+      if (!world_.is_root() || !verdict.passed()) continue;
+      const std::string block =
+          fmt::format("rank {}'s block at ({}, {})", rank, where.rows.begin, where.cols.begin);
+      if (here.inputs != there.inputs) {
+        verdict.failure = "the input of " + block + " differs from rank 0's: it was changed, or sent wrongly";
+      } else if (here.output != there.output) {
+        verdict.failure = block + " did not reach rank 0 intact";
+      }
+    }
+    if (covered != whole_output().shape().elements())
+      verdict.failure = "the ranks' blocks do not cover the result";
+    return verdict;
+  }
+
+  ArrayProblem problem_;
+  Context& context_;
+  const mpi::Comm& world_;
+  std::unique_ptr<Distribution> distribution_;
+  std::vector<std::uint64_t> given_fingerprints_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_array_job(ArrayProblem problem, const MakeDistribution& distribute,
+                                    Context& context) {
+  const Computation& computation = *problem.computation;
+  double elements = computation.output_shape().elements();
+  for (const Shape shape : computation.input_shapes()) elements += shape.elements();
+  context.record.flops = computation.flops(computation.complete(whole(computation.output_shape())));
+  context.record.least_memory_traffic_bytes = elements * sizeof(float);
+  return std::make_unique<ArrayJob>(std::move(problem), distribute, context);
+}
+
+bool use_overlap(const Computation& computation, bool implementation_overlaps, Context& context) {
+  // Below this, starting a thread costs more than the transfers that it would hide.
+  constexpr double least_elements_worth_overlapping = 1 << 16;
+  if (context.schedule == Schedule::overlap && !implementation_overlaps) {
+    throw InputError(fmt::format("--impl {} runs under --schedule phases only", context.record.impl));
+  }
+  double elements = 0;
+  for (const Shape shape : computation.input_shapes()) elements += shape.elements();
+  const bool pays =
+      implementation_overlaps && context.world.size() > 1 && elements >= least_elements_worth_overlapping;
+  const bool overlap = context.schedule == Schedule::automatic ? pays : context.schedule == Schedule::overlap;
+  context.record.schedule = overlap ? "overlap" : "phases";
+  return overlap;
+}
+
+}  // namespace kplab

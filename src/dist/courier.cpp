@@ -1,0 +1,96 @@
+#include "dist/courier.hpp"
+
+#include <algorithm>
+
+namespace kplab {
+namespace {
+
+/// Enough to keep the link busy during the handshake that starts each large message.
+constexpr std::size_t most_in_flight = 4;
+
+FloatView packed_like(FloatView view, std::vector<float>& buffer) {
+  return {buffer.data(), view.rows, view.cols, view.cols};
+}
+
+}  // namespace
+
+bool all_set(const std::vector<const Flag*>& flags) {
+  return std::all_of(flags.begin(), flags.end(), [](const Flag* flag) { return flag->load() != 0; });
+}
+
+Courier::Queue& Courier::queue_for(bool outgoing, int peer_rank) {
+  for (Queue& queue : queues_) {
+    if (queue.outgoing == outgoing && (outgoing || queue.parcels.front().peer_rank == peer_rank))
+      return queue;
+  }
+  return queues_.emplace_back(Queue{outgoing});
+}
+
+void Courier::add_outgoing(Parcel parcel) {
+  queue_for(true, parcel.peer_rank).parcels.push_back(std::move(parcel));
+}
+
+void Courier::add_incoming(Parcel parcel) {
+  queue_for(false, parcel.peer_rank).parcels.push_back(std::move(parcel));
+}
+
+void Courier::restart() {
+  for (Queue& queue : queues_) {
+    queue.next = 0;
+    queue.last_ended = 0;
+  }
+}
+
+bool Courier::poll() {
+  bool delivered = true;
+  for (Queue& queue : queues_) {
+    while (!queue.in_flight.empty() && queue.in_flight.front().requests.done()) retire_oldest(queue);
+    while (queue.next < queue.parcels.size() && queue.in_flight.size() < most_in_flight &&
+           all_set(queue.parcels[queue.next].after)) {
+      start_next(queue);
+    }
+    delivered = delivered && queue.next == queue.parcels.size() && queue.in_flight.empty();
+  }
+  return delivered;
+}
+
+// A strided block is packed here: given a derived datatype, MPI would move only a few rows at each poll.
+void Courier::start_next(Queue& queue) {
+  const Parcel& parcel = queue.parcels[queue.next++];
+  InFlight& flight = queue.in_flight.emplace_back(InFlight{&parcel, {}, {}, timeline_.now()});
+  FloatView wire = parcel.view;
+  if (!wire.contiguous()) {
+    if (!spare_buffers_.empty()) {
+      flight.packed = std::move(spare_buffers_.back());
+      spare_buffers_.pop_back();
+    }
+    flight.packed.resize(std::max<std::size_t>(flight.packed.size(), wire.size()));
+    wire = packed_like(parcel.view, flight.packed);
+    if (queue.outgoing) copy(parcel.view, wire);
+  }
+  flight.requests = queue.outgoing ? world_.start_send(wire, parcel.peer_rank)
+                                   : world_.start_receive(wire, parcel.peer_rank);
+}
+
+void Courier::retire_oldest(Queue& queue) {
+  InFlight& flight = queue.in_flight.front();
+  const Parcel& parcel = *flight.parcel;
+  if (!flight.packed.empty()) {
+    if (!queue.outgoing) copy(packed_like(parcel.view, flight.packed), parcel.view);
+    spare_buffers_.push_back(std::move(flight.packed));
+  }
+  if (parcel.arrived != nullptr) parcel.arrived->store(1);
+
+  // Spans on one lane of a trace must not overlap, so each starts where the last one in its direction ended.
+  double begin = flight.started;
+  for (const Queue& other : queues_) {
+    if (other.outgoing == queue.outgoing) begin = std::max(begin, other.last_ended);
+  }
+  queue.last_ended = timeline_.now();
+  timeline_.add({parcel.phase == Phase::collect ? "result" : "input", parcel.phase,
+                 queue.outgoing ? Timeline::Lane::sending : Timeline::Lane::receiving, begin,
+                 queue.last_ended});
+  queue.in_flight.pop_front();
+}
+
+}  // namespace kplab

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <vector>
+
+#include "dist/pipeline_plan.hpp"
+#include "mpi/cluster.hpp"
+#include "run/timeline.hpp"
+
+namespace kplab {
+
+/// Set once a transfer has arrived or a step has finished. It lives in the host's shared memory.
+using Flag = std::atomic<int>;
+
+bool all_set(const std::vector<const Flag*>& flags);
+
+/// One end of a transfer.
+struct Parcel {
+  int peer_rank;
+  FloatView view;
+  Phase phase;
+  /// An outgoing parcel waits for these; an incoming one sets `arrived`.
+  std::vector<const Flag*> after{};
+  Flag* arrived = nullptr;
+};
+
+/// Does all of one host's sending and receiving, on its leader, without ever blocking.
+class Courier {
+ public:
+  Courier(const mpi::Comm& world, Timeline& timeline) : world_(world), timeline_(timeline) {}
+
+  void add_outgoing(Parcel parcel);
+  void add_incoming(Parcel parcel);
+  bool has_parcels() const { return !queues_.empty(); }
+
+  /// Makes every parcel undelivered again.
+  void restart();
+  /// Starts what can start and retires what has ended. Returns true when all is delivered.
+  bool poll();
+
+ private:
+  struct InFlight {
+    const Parcel* parcel;
+    mpi::Requests requests;
+    std::vector<float> packed;
+    double started;
+  };
+
+  /// Parcels that must start in order: everything outgoing, or everything from one peer.
+  struct Queue {
+    bool outgoing;
+    std::vector<Parcel> parcels{};
+    std::size_t next = 0;
+    std::deque<InFlight> in_flight{};
+    double last_ended = 0;
+  };
+
+  Queue& queue_for(bool outgoing, int peer_rank);
+  void start_next(Queue& queue);
+  void retire_oldest(Queue& queue);
+
+  const mpi::Comm& world_;
+  Timeline& timeline_;
+  std::vector<Queue> queues_;
+  std::vector<std::vector<float>> spare_buffers_;
+};
+
+}  // namespace kplab

@@ -1,0 +1,81 @@
+#include "dist/product_model.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace kplab {
+namespace {
+
+struct Rates {
+  explicit Rates(const Speeds& speeds)
+      : home(speeds.total_flops_per_s(speeds.home_ranks())),
+        far(speeds.total_flops_per_s(speeds.far_ranks())),
+        link(speeds.link_bytes_per_s / sizeof(float)) {}
+
+  double home;  // operations a second
+  double far;
+  double link;  // elements a second, each way
+};
+
+double predict(double m, double n, double k, const ProductSplit& split, const Rates& rates) {
+  const auto cols = static_cast<double>(split.far_cols);
+  const auto rows = static_cast<double>(split.far_rows);
+  const auto head = static_cast<double>(split.head_rows);
+  const double tail = rows - head;
+  const double home = 2 * k * (m * n - rows * cols) / rates.home;
+  if (split.far_rows == 0) return home;
+
+  // First B and the head's rows of A go out, and each panel is multiplied once it is there.
+  const double head_in = k * (cols + head) / rates.link;
+  const double head_work = 2 * k * head * cols / rates.far;
+  const double head_done = std::max(head_in, head_work) + std::min(head_in, head_work) / fewest_panels;
+
+  // Then the tail's rows go out while finished rows come home. The link carries both at once.
+  const double tail_in = k * tail / rates.link;
+  const double tail_work = 2 * k * tail * cols / rates.far;
+  const double tail_out = tail * cols / rates.link;
+  const double first_strip_in = head_in + tail_in / most_strips;
+  const double tail_done =
+      std::max(std::max(head_done, first_strip_in) + tail_work, head_in + tail_in + tail_work / most_strips);
+  const double all_home =
+      std::max(head_done + rows * cols / rates.link,
+               tail_done + std::max(tail_out / last_strip_pieces, tail_out - tail_work) / most_strips);
+  return std::max(home, all_home);
+}
+
+}  // namespace
+
+double predict_seconds(Index m, Index n, Index k, const ProductSplit& split, const Speeds& speeds) {
+  return predict(static_cast<double>(m), static_cast<double>(n), static_cast<double>(k), split,
+                 Rates(speeds));
+}
+
+ProductSplit best_split(Index m, Index n, Index k, const Speeds& speeds) {
+  constexpr Index col_steps = 32;
+  constexpr Index row_steps = 128;
+  constexpr Index head_steps = 16;
+  const auto fewest_rows = static_cast<Index>(speeds.far_ranks().size());
+  const Index most_rows = m - static_cast<Index>(speeds.home_ranks().size());
+  if (fewest_rows == 0) return {};
+
+  const Rates rates(speeds);
+  ProductSplit best;
+  double best_seconds = std::numeric_limits<double>::infinity();
+  for (Index col_step = 1; col_step <= col_steps; ++col_step) {
+    for (Index row_step = 0; row_step <= row_steps; ++row_step) {
+      for (Index head_step = 0; head_step <= head_steps; ++head_step) {
+        const Index rows = fewest_rows + (most_rows - fewest_rows) * row_step / row_steps;
+        const ProductSplit split{rows, ceil_div(n * col_step, col_steps), rows * head_step / head_steps};
+        const double seconds =
+            predict(static_cast<double>(m), static_cast<double>(n), static_cast<double>(k), split, rates);
+        if (seconds < best_seconds) {
+          best = split;
+          best_seconds = seconds;
+        }
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace kplab

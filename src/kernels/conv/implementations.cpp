@@ -1,0 +1,14 @@
+#include "kernels/conv/command.hpp"
+#include "kernels/conv/conv.hpp"
+
+namespace kplab::conv {
+
+std::vector<Implementation<LocalConv>> implementations() {
+  return {
+      {"direct", "one sum for each output element", always(direct)},
+      {"im2col", "windows copied into a matrix, then a BLAS product", always(im2col)},
+      {"simd", "a vector of outputs at a time, summed in registers", always(simd)},
+  };
+}
+
+}  // namespace kplab::conv
