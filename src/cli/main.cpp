@@ -6,8 +6,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/handout.hpp"
 #include "cli/help.hpp"
 #include "cli/parse.hpp"
+#include "core/text.hpp"
 #include "mpi/launcher.hpp"
 
 namespace kplab::cli {
@@ -46,7 +48,11 @@ int main(int argc, char** argv) {
   using namespace kplab;
   try {
     cli::Console console;
-    return static_cast<int>(cli::dispatch({argv + 1, argv + argc}, console));
+    const std::string program = split(argv[0], '/').back();
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    return static_cast<int>(cli::is_handout_program(program)
+                                ? cli::run_handout_program(program, words, console)
+                                : cli::dispatch(words, console));
   } catch (...) {
     // MPI is not running here, and every process of the launch has this same error. The first reports it;
     // the others linger, because some launchers kill the whole job at the first exit.

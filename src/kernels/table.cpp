@@ -1,7 +1,10 @@
 #include "kernels/table.hpp"
 
+#include "kernels/conv/command.hpp"
+#include "kernels/gemm/command.hpp"
 #include "kernels/integer/job.hpp"
 #include "kernels/lessons/job.hpp"
+#include "kernels/pool/command.hpp"
 #include "kernels/vector/job.hpp"
 
 namespace kplab {
@@ -9,6 +12,9 @@ namespace kplab {
 const std::vector<Kernel>& kernels() {
   static const std::vector<Kernel> table{
       // clang-format off
+      gemm::kernel(),
+      conv::kernel(),
+      pool::kernel(),
       vector::vecadd_kernel(),
       vector::dot_kernel(),
       vector::sumsq_kernel(),

@@ -57,6 +57,8 @@ struct Record {
   std::vector<Table> tables;
   /// Text that comes before the summary; `lines` in JSON.
   std::vector<std::string> lines;
+  /// The top left of a dense result, which the handout's `conv` prints. Not in JSON.
+  std::vector<std::vector<float>> corner;
 
   // The harness fills these in.
   std::string kernel;

@@ -15,7 +15,8 @@ std::unique_ptr<Job> plan(Context& context) {
 
   stencil.local = [local = make_local(implementation, context), filter, stride = stencil.stride](
                       ConstFloatView band, FloatView output) { local(band, filter->view(), stride, output); };
-  return window::make_job(stencil, image, reference(filter->view(), stencil.stride.cols), float_limit(filter->size()), implementation.overlaps, context);
+  return window::make_job(stencil, image, reference(filter->view(), stencil.stride.cols),
+                          float_limit(filter->size()), implementation.overlaps, context);
 }
 
 }  // namespace

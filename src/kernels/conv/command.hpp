@@ -5,7 +5,8 @@
 
 namespace kplab::conv {
 
-using LocalConv = std::function<void(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView output)>;
+using LocalConv =
+    std::function<void(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView output)>;
 
 std::vector<Implementation<LocalConv>> implementations();
 

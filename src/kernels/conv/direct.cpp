@@ -9,7 +9,8 @@ void direct(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView
     for (Index j = 0; j < output.cols; ++j) {
       float sum = 0;
       for (Index u = 0; u < filter.rows; ++u) {
-        for (Index v = 0; v < filter.cols; ++v) sum += filter(u, v) * image(i * stride.rows + u, j * stride.cols + v);
+        for (Index v = 0; v < filter.cols; ++v)
+          sum += filter(u, v) * image(i * stride.rows + u, j * stride.cols + v);
       }
       output(i, j) = sum;
     }

@@ -32,8 +32,8 @@ Matrix<float> allocate_filter(const Options& options, Shape shape) {
                                  options.text("kernel"), options.text("filter"), shape.rows, shape.cols));
   }
   if (shape.elements() > most_taps) {
-    throw InputError(fmt::format("a {}x{} filter is too large; the limit is {} entries", shape.rows, shape.cols,
-                                 static_cast<Index>(most_taps)));
+    throw InputError(fmt::format("a {}x{} filter is too large; the limit is {} entries", shape.rows,
+                                 shape.cols, static_cast<Index>(most_taps)));
   }
   return Matrix<float>(shape);
 }
@@ -52,7 +52,8 @@ Matrix<float> read_filter(Context& context) {
   context.world.on_root([&] {
     std::error_code unreadable;
     if (options.has("filter") && !std::filesystem::exists(name, unreadable)) {
-      throw InputError(fmt::format("--filter takes a file, or sobel-x, sobel-y, gauss or sharpen; there is no file '{}'", name));
+      throw InputError(fmt::format(
+          "--filter takes a file, or sobel-x, sobel-y, gauss or sharpen; there is no file '{}'", name));
     }
   });
 

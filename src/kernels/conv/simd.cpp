@@ -1,6 +1,6 @@
 // Vector registers. Neighbouring outputs use neighbouring pixels, so one instruction applies a tap to a whole
-// vector of them, and the sums stay in registers until the last tap. A small filter then costs little more than
-// reading the image and writing the result.
+// vector of them, and the sums stay in registers until the last tap. A small filter then costs little more
+// than reading the image and writing the result.
 #include "core/simd.hpp"
 
 #include <vector>
@@ -43,12 +43,13 @@ void convolve_row(const std::vector<Tap>& taps, float* output, Index cols) {
     apply_taps<Lanes, vectors>(taps, j, output);
   }
   for (; j + Lanes <= cols; j += Lanes) apply_taps<Lanes, 1>(taps, j, output);
-  if (j < cols && cols >= Lanes) return apply_taps<Lanes, 1>(taps, cols - Lanes, output);  // overlaps the last
+  if (j < cols && cols >= Lanes)
+    return apply_taps<Lanes, 1>(taps, cols - Lanes, output);  // overlaps the last
   for (; j < cols; ++j) apply_taps<1, 1>(taps, j, output);
 }
 
-/// Lists the taps of one output row. With a stride of s, the pixels of a tap are s apart, so each image row is
-/// first dealt into s hands, like cards, within which they are adjacent again.
+/// Lists the taps of one output row. With a stride of s, the pixels of a tap are s apart, so each image row
+/// is first dealt into s hands, like cards, within which they are adjacent again.
 void list_taps(ConstFloatView rows, ConstFloatView filter, Index stride, std::vector<float>& dealt,
                std::vector<Tap>& taps) {
   const Index hands = std::min(stride, filter.cols);
@@ -76,7 +77,8 @@ void simd(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView o
     std::vector<Tap> taps;
 #pragma omp for schedule(static)
     for (Index i = 0; i < output.rows; ++i) {
-      list_taps(image.row_band(Range{0, filter.rows}.shifted(i * stride.rows)), filter, stride.cols, dealt, taps);
+      list_taps(image.row_band(Range{0, filter.rows}.shifted(i * stride.rows)), filter, stride.cols, dealt,
+                taps);
       simd::dispatch([&](auto lanes) { convolve_row<lanes>(taps, output.row(i), output.cols); });
     }
   }

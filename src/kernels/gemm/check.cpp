@@ -1,5 +1,5 @@
-// Recomputing all of c would cost as much as the kernel. Residuals show which rows are most suspect; those and a
-// fixed sample are recomputed in double, and only recomputed elements are held to the limit.
+// Recomputing all of c would cost as much as the kernel. Residuals show which rows are most suspect; those
+// and a fixed sample are recomputed in double, and only recomputed elements are held to the limit.
 #include "kernels/gemm/check.hpp"
 
 #include <cmath>
@@ -36,23 +36,26 @@ struct Checker {
     fill(exact.view(), 0.0);
     fill(magnitude.view(), 0.0);
     const std::vector<Range> bands = pieces_of_at_most({0, c.cols}, piece_shape.cols / 2);
-#pragma omp parallel for if (c.shape().elements() * static_cast<double>(k) > few_terms)
-    for (const Range band : bands) add_terms(rows, band, exact.view().col_band(band), magnitude.view().col_band(band));
+#pragma omp parallel for if (c.shape().elements() * static_cast <double>(k) > few_terms)
+    for (const Range band : bands)
+      add_terms(rows, band, exact.view().col_band(band), magnitude.view().col_band(band));
 
     Verdict verdict{limit};
     for (Index r = 0; r < count; ++r) {
       for (Index j = 0; j < c.cols; ++j) {
         const float computed = c(rows[r], j);
-        if (verdict.is_first_failure(float_error(computed, exact(r, j), std::max(magnitude(r, j), common_magnitude)))) {
-          verdict.failure = wrong_element(share.where.rows.begin + rows[r], share.where.cols.begin + j, share.rank,
-                                          computed, exact(r, j));
+        if (verdict.is_first_failure(
+                float_error(computed, exact(r, j), std::max(magnitude(r, j), common_magnitude)))) {
+          verdict.failure = wrong_element(share.where.rows.begin + rows[r], share.where.cols.begin + j,
+                                          share.rank, computed, exact(r, j));
         }
       }
     }
     return verdict;
   }
 
-  void add_terms(const std::vector<Index>& rows, Range band, View<double> exact, View<double> magnitude) const {
+  void add_terms(const std::vector<Index>& rows, Range band, View<double> exact,
+                 View<double> magnitude) const {
     std::vector<float> a_scratch;
     std::vector<float> b_scratch;
     for (const Range depth : pieces_of_at_most({0, k}, piece_shape.rows)) {
@@ -108,7 +111,12 @@ Verdict check(const InputReader& a, const InputReader& b, ConstFloatView c, cons
               ErrorScale scale) {
   const bool normwise = scale == ErrorScale::normwise;
   const Residuals found = residuals(a, b, c, share.where, k, !normwise);
-  const Checker checker{a, b, c, share, k, float_limit(normwise ? k + strassen_slack_terms : k),
+  const Checker checker{a,
+                        b,
+                        c,
+                        share,
+                        k,
+                        float_limit(normwise ? k + strassen_slack_terms : k),
                         normwise ? found.longest_row * found.longest_col : 0};
   if (c.shape().elements() * static_cast<double>(std::max(k, piece_shape.rows)) <= few_terms) {
     return checker.recompute(first_rows(c.rows));

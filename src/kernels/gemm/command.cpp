@@ -19,14 +19,15 @@ constexpr Index default_side = 4024;
 Product read_sizes(const Options& options, const DenseInput& a, const DenseInput& b) {
   for (const DenseInput* input : {&a, &b}) {
     if (input->shape().channels > 1) {
-      throw InputError(fmt::format("{} has {} channels, but gemm needs a matrix", input->path(), input->shape().channels));
+      throw InputError(
+          fmt::format("{} has {} channels, but gemm needs a matrix", input->path(), input->shape().channels));
     }
   }
   const Shape a_file = a.shape().plane;
   const Shape b_file = b.shape().plane;
   if (a.from_file() && b.from_file() && a_file.cols != b_file.rows) {
-    throw InputError(fmt::format("{} is {}x{} and {} is {}x{}, but A needs as many columns as B has rows", a.path(),
-                                 a_file.rows, a_file.cols, b.path(), b_file.rows, b_file.cols));
+    throw InputError(fmt::format("{} is {}x{} and {} is {}x{}, but A needs as many columns as B has rows",
+                                 a.path(), a_file.rows, a_file.cols, b.path(), b_file.rows, b_file.cols));
   }
   // A generated operand beside a file is square unless an option says otherwise.
   const Index file_k = a.from_file() ? a_file.cols : b_file.rows;
@@ -44,7 +45,8 @@ Loader loader_of(const DenseInput& input) {
 std::unique_ptr<Distribution> distribute(const Product& product, bool overlap, Context& context) {
   if (context.data == DataMode::local) return make_summa(product, overlap, context);
   if (!overlap) return make_scatter_gather(product, context);
-  return make_pipeline(product, [&product](const Speeds& speeds) { return plan_product(product, speeds); }, context);
+  return make_pipeline(
+      product, [&product](const Speeds& speeds) { return plan_product(product, speeds); }, context);
 }
 
 std::unique_ptr<Job> plan(Context& context) {
@@ -62,11 +64,13 @@ std::unique_ptr<Job> plan(Context& context) {
   ArrayProblem problem{
       .computation = product,
       .loaders = {loader_of(a), loader_of(b)},
-      .check = [k = product->k, scale](const std::vector<InputReader>& inputs, ConstFloatView c,
-                                       const Share& share) { return check(inputs[0], inputs[1], c, share, k, scale); },
+      .check = [k = product->k, scale](
+                   const std::vector<InputReader>& inputs, ConstFloatView c,
+                   const Share& share) { return check(inputs[0], inputs[1], c, share, k, scale); },
       .output_shape = {.plane = product->output_shape(), .is_vector = b.shape().is_vector},
   };
-  return make_array_job(std::move(problem), [&] { return distribute(*product, overlap, context); }, context);
+  return make_array_job(
+      std::move(problem), [&] { return distribute(*product, overlap, context); }, context);
 }
 
 }  // namespace

@@ -22,8 +22,9 @@ struct Tile {
 
 constexpr int floats_per_cache_line = 16;
 
-/// `a` holds Tile::rows values and `b` Tile::cols values for each step of k. `where` is the tile's place in each
-/// target; at an edge it is smaller than a Tile, and the extra rows and columns are computed but not stored.
+/// `a` holds Tile::rows values and `b` Tile::cols values for each step of k. `where` is the tile's place in
+/// each target; at an edge it is smaller than a Tile, and the extra rows and columns are computed but not
+/// stored.
 template <int Lanes>
 void microkernel(const float* a, const float* b, Index depth, const std::vector<Target>& targets, Block where,
                  bool first_panel) {
@@ -37,7 +38,8 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
 #pragma GCC unroll 4
     for (int v = 0; v < T::vectors; ++v) b_row[v] = simd::load<Lanes>(b + v * Lanes);
 #pragma GCC unroll 4
-    for (int j = 0; j < T::cols; j += floats_per_cache_line) __builtin_prefetch(b + steps_ahead * T::cols + j);
+    for (int j = 0; j < T::cols; j += floats_per_cache_line)
+      __builtin_prefetch(b + steps_ahead * T::cols + j);
 #pragma GCC unroll 16
     for (int i = 0; i < T::rows; ++i) {
 #pragma GCC unroll 4

@@ -1,5 +1,5 @@
-// Copies blocks of a and b into the exact order in which the microkernel reads them, padded with zeros to whole
-// tiles. It then reads memory in one straight line, whatever the matrices' strides.
+// Copies blocks of a and b into the exact order in which the microkernel reads them, padded with zeros to
+// whole tiles. It then reads memory in one straight line, whatever the matrices' strides.
 #pragma once
 
 #include "core/simd.hpp"
@@ -11,7 +11,8 @@ namespace kplab::gemm {
 constexpr Index deepest_panel = 512;
 
 /// Row `i` of the sum of `terms`. It is made in `scratch`, unless it exists already.
-inline const float* row_of_sum(const std::vector<Term>& terms, Index i, Range cols, float* __restrict scratch) {
+inline const float* row_of_sum(const std::vector<Term>& terms, Index i, Range cols,
+                               float* __restrict scratch) {
   const float* first = &terms[0].view(i, cols.begin);
   if (terms.size() == 1 && terms[0].sign == 1) return first;
   for (Index j = 0; j < cols.size(); ++j) scratch[j] = terms[0].sign * first[j];

@@ -43,7 +43,8 @@ std::vector<RowSums> times_vector(const InputReader& matrix, Block block, const 
     for (const Range cols : pieces_of_at_most(block.cols, piece_shape.cols * 8)) {
       const ConstFloatView piece = matrix.read({band, cols}, scratch);
       for (Index i = 0; i < piece.rows; ++i) {
-        add_row(piece.row(i), &x[cols.begin - block.cols.begin], piece.cols, sums[band.begin - block.rows.begin + i]);
+        add_row(piece.row(i), &x[cols.begin - block.cols.begin], piece.cols,
+                sums[band.begin - block.rows.begin + i]);
       }
     }
   }
@@ -74,8 +75,8 @@ std::vector<double> column_lengths(const InputReader& matrix, Block block) {
 Residuals residuals(const InputReader& a, const InputReader& b, ConstFloatView c, Block where, Index k,
                     bool equalise) {
   Residuals result;
-  // A NaN or Inf in a column of b, or in a row of a, reaches all of that column or row of c. Those are left out
-  // of the residual, and must hold no finite value.
+  // A NaN or Inf in a column of b, or in a row of a, reaches all of that column or row of c. Those are left
+  // out of the residual, and must hold no finite value.
   std::vector<Index> spoilt_cols;
   std::vector<double> x = column_lengths(b, {{0, k}, where.cols});
   for (Index j = 0; j < c.cols; ++j) {

@@ -6,8 +6,8 @@
 
 namespace kplab::gemm {
 
-/// For a random vector x, c x - a (b x) takes three matrix-vector products, and in each row it adds up that row's
-/// errors. A wrong element stands far above the rounding noise of the other rows.
+/// For a random vector x, c x - a (b x) takes three matrix-vector products, and in each row it adds up that
+/// row's errors. A wrong element stands far above the rounding noise of the other rows.
 struct Residuals {
   /// For each row of c: its residual, scaled so that rows compare. Infinite where NaN or Inf is misplaced.
   std::vector<double> of_row;

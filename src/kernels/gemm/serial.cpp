@@ -1,5 +1,6 @@
-// The definition, on one core: three loops and 2 m n k operations. The loop over j is innermost so that b and c
-// are read along their rows; the textbook order i, j, k walks down b's columns and misses the cache at each step.
+// The definition, on one core: three loops and 2 m n k operations. The loop over j is innermost so that b and
+// c are read along their rows; the textbook order i, j, k walks down b's columns and misses the cache at each
+// step.
 #include "kernels/gemm/gemm.hpp"
 
 namespace kplab::gemm {

@@ -1,6 +1,6 @@
-// Packed panels and a register microkernel. Each level of the memory holds the piece that the next loop reuses:
-// a tile of c in registers, a strip of a in the first-level cache, a block of b in the second, and a panel of a,
-// which the threads share, in the third.
+// Packed panels and a register microkernel. Each level of the memory holds the piece that the next loop
+// reuses: a tile of c in registers, a strip of a in the first-level cache, a block of b in the second, and a
+// panel of a, which the threads share, in the third.
 #include <omp.h>
 #include <unistd.h>
 
@@ -47,8 +47,8 @@ std::vector<Range> whole_tile_pieces(Range range, Index count, Index tile) {
 }
 
 /// Multiplies packed strips of a by one block of b, tile by tile along the rows of c.
-void multiply_block(const float* packed_a, const std::vector<Term>& b, const std::vector<Target>& c, Block block,
-                    Range depth, Index padded_cols) {
+void multiply_block(const float* packed_a, const std::vector<Term>& b, const std::vector<Target>& c,
+                    Block block, Range depth, Index padded_cols) {
   thread_local Workspace workspace;
   // A whole huge page: scattered small pages would collide in the cache.
   float* packed_b = workspace.reserve(std::max<Index>((depth.size() + 1) * padded_cols, 1 << 19));
@@ -60,7 +60,8 @@ void multiply_block(const float* packed_a, const std::vector<Term>& b, const std
     for (Index i = block.rows.begin; i < block.rows.end; i += T::rows, packed_a += strip_size) {
       const float* next_strip = packed_a + strip_size;
       for (Index j = block.cols.begin; j < block.cols.end; j += T::cols, next_strip += ahead_per_tile) {
-        for (Index p = 0; p < ahead_per_tile; p += floats_per_cache_line) __builtin_prefetch(next_strip + p, 0, 2);
+        for (Index p = 0; p < ahead_per_tile; p += floats_per_cache_line)
+          __builtin_prefetch(next_strip + p, 0, 2);
         microkernel<lanes>(packed_a, packed_b + (j - block.cols.begin) * depth.size(), depth.size(), c,
                            intersect(block, {{i, i + T::rows}, {j, j + T::cols}}), depth.begin == 0);
       }
@@ -72,14 +73,16 @@ void multiply_panel(const std::vector<Term>& a, const std::vector<Term>& b, cons
                     Range rows, Range depth) {
   const Shape tile = simd::dispatch([](auto lanes) { return Shape{Tile<lanes>::rows, Tile<lanes>::cols}; });
   const Index n = c[0].view.cols;
-  const bool threaded = 2 * Shape{rows.size(), n}.elements() * static_cast<double>(depth.size()) > least_flops_for_threads;
+  const bool threaded =
+      2 * Shape{rows.size(), n}.elements() * static_cast<double>(depth.size()) > least_flops_for_threads;
   const Index threads = threaded ? omp_get_max_threads() : 1;
 
   // Threads take blocks of columns. Where those are too few to go round, the rows are cut as well.
   const Index fewest_blocks = ceil_div(n, widest_block(depth.size(), tile.cols));
   const Index row_parts = std::max<Index>(1, threads / fewest_blocks);
   const auto row_pieces = whole_tile_pieces(rows, row_parts, tile.rows);
-  const auto col_pieces = whole_tile_pieces({0, n}, round_up(fewest_blocks, ceil_div(threads, row_parts)), tile.cols);
+  const auto col_pieces =
+      whole_tile_pieces({0, n}, round_up(fewest_blocks, ceil_div(threads, row_parts)), tile.cols);
 
   thread_local Workspace workspace;
   float* const packed_a = workspace.reserve(round_up(rows.size(), tile.rows) * depth.size());
@@ -108,7 +111,8 @@ void multiply_panel(const std::vector<Term>& a, const std::vector<Term>& b, cons
 void packed_product(const std::vector<Term>& a, const std::vector<Term>& b, const std::vector<Target>& c) {
   if (c[0].view.empty()) return;
   for (const Range rows : pieces_of_at_most({0, c[0].view.rows}, tallest_panel)) {
-    for (const Range depth : pieces_of_at_most({0, a[0].view.cols}, deepest_panel)) multiply_panel(a, b, c, rows, depth);
+    for (const Range depth : pieces_of_at_most({0, a[0].view.cols}, deepest_panel))
+      multiply_panel(a, b, c, rows, depth);
   }
 }
 

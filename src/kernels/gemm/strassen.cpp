@@ -1,6 +1,7 @@
-// Fewer operations. Cut each matrix into quarters, and seven products of sums of quarters do the work of eight.
-// The sums are formed while packing, so no temporary matrix is needed. The price is accuracy: an element's
-// error now depends on other rows and columns than its own, so it is bounded only against the largest of them.
+// Fewer operations. Cut each matrix into quarters, and seven products of sums of quarters do the work of
+// eight. The sums are formed while packing, so no temporary matrix is needed. The price is accuracy: an
+// element's error now depends on other rows and columns than its own, so it is bounded only against the
+// largest of them.
 #include <array>
 #include <cmath>
 #include <set>
@@ -84,8 +85,8 @@ void strassen_levels(ConstFloatView a, ConstFloatView b, FloatView c, Update upd
   const Range k = even(a.cols);
   if (m.empty() || n.empty() || k.empty()) return simd(a, b, c, update);
 
-  // Sums of quarters would spread a NaN, an Inf or an overflow to elements that do not depend on it. That shows
-  // in the result, which can simply be made again; but what was added to c could not be taken back.
+  // Sums of quarters would spread a NaN, an Inf or an overflow to elements that do not depend on it. That
+  // shows in the result, which can simply be made again; but what was added to c could not be taken back.
   if (update == Update::accumulate) {
     Matrix<float> product(c.shape());
     strassen_levels(a, b, product.view(), Update::overwrite, levels);

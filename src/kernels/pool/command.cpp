@@ -12,7 +12,8 @@ void note_dropped_edges(const Stencil& stencil, Sink& sink) {
   const Index rows = stencil.image.rows - used.rows.end;
   const Index cols = stencil.image.cols - used.cols.end;
   if (rows > 0 || cols > 0) {
-    sink.note(fmt::format("dropped the last {} and {}, which fill no window", counted(rows, "row"), counted(cols, "column")));
+    sink.note(fmt::format("dropped the last {} and {}, which fill no window", counted(rows, "row"),
+                          counted(cols, "column")));
   }
 }
 
@@ -28,9 +29,8 @@ std::unique_ptr<Job> plan(Context& context) {
   note_dropped_edges(stencil, context.sink);
 
   const Pooling pooling{stencil.window, stencil.stride, operation == "max" ? Operation::max : Operation::avg};
-  stencil.local = [local = make_local(implementation, context), pooling](ConstFloatView band, FloatView output) {
-    local(band, pooling, output);
-  };
+  stencil.local = [local = make_local(implementation, context), pooling](
+                      ConstFloatView band, FloatView output) { local(band, pooling, output); };
   const double limit = pooling.operation == Operation::max ? 0 : float_limit(stencil.depth());
   auto job = window::make_job(stencil, image, reference(pooling), limit, implementation.overlaps, context);
   context.record.shape.emplace_back("op", operation);

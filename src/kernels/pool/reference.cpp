@@ -7,7 +7,8 @@ namespace kplab::pool {
 window::Reference reference(const Pooling& pooling) {
   return [pooling](ConstFloatView rows, window::ExactRow& exact) {
     for (std::size_t j = 0; j < exact.values.size(); ++j) {
-      const ConstFloatView window = rows.col_band(Range{0, pooling.window.cols}.shifted(static_cast<Index>(j) * pooling.stride.cols));
+      const ConstFloatView window =
+          rows.col_band(Range{0, pooling.window.cols}.shifted(static_cast<Index>(j) * pooling.stride.cols));
       double largest = window(0, 0);
       double sum = 0;
       double size = 0;

@@ -66,10 +66,12 @@ void simd(ConstFloatView image, const Pooling& pooling, FloatView output) {
     std::vector<float> line(image.cols);
 #pragma omp for schedule(static)
     for (Index i = 0; i < output.rows; ++i) {
-      const ConstFloatView rows = image.row_band(Range{0, pooling.window.rows}.shifted(i * pooling.stride.rows));
+      const ConstFloatView rows =
+          image.row_band(Range{0, pooling.window.rows}.shifted(i * pooling.stride.rows));
       simd::dispatch([&, results = output.row(i), count = output.cols](auto /*lanes*/) {
         if (pooling.operation == Operation::max) {
-          return pool_row(rows, pooling, line.data(), results, count, [](float a, float b) { return larger(a, b); });
+          return pool_row(rows, pooling, line.data(), results, count,
+                          [](float a, float b) { return larger(a, b); });
         }
         pool_row(rows, pooling, line.data(), results, count, [](float a, float b) { return a + b; });
         for (Index j = 0; j < count; ++j) results[j] /= area;

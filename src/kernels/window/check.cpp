@@ -19,7 +19,8 @@ Verdict check(const Stencil& stencil, const Reference& reference, double limit, 
     const Range rows = even_share(share.where.rows, parts_for_threads, part);
     for (Index row = rows.begin; row < rows.end; ++row) {
       // Worked out afresh, so that a fault in the schedules' geometry cannot cancel out.
-      const Index top = row / plane_rows * stencil.padded_plane().rows + row % plane_rows * stencil.stride.rows;
+      const Index top =
+          row / plane_rows * stencil.padded_plane().rows + row % plane_rows * stencil.stride.rows;
       for (const Range cols : pieces) {
         const Index left = cols.begin * stencil.stride.cols;
         const Index width = (cols.size() - 1) * stencil.stride.cols + stencil.window.cols;
@@ -30,8 +31,10 @@ Verdict check(const Stencil& stencil, const Reference& reference, double limit, 
         const float* computed = &result(row - share.where.rows.begin, cols.begin - share.where.cols.begin);
         for (Index j = 0; j < cols.size(); ++j) {
           if (verdict.is_first_failure(float_error(computed[j], exact.values[j], exact.magnitudes[j]))) {
-            verdict.failure = wrong_element(row % plane_rows, cols.begin + j, share.rank, computed[j], exact.values[j]);
-            if (stencil.channels > 1) verdict.failure += " (channel " + std::to_string(row / plane_rows) + ")";
+            verdict.failure =
+                wrong_element(row % plane_rows, cols.begin + j, share.rank, computed[j], exact.values[j]);
+            if (stencil.channels > 1)
+              verdict.failure += " (channel " + std::to_string(row / plane_rows) + ")";
           }
         }
       }

@@ -15,13 +15,15 @@ void load_padded(const Stencil& stencil, const DenseInput& image, Block block, F
   if (stencil.pad == Shape{}) return image.load(target, block.rows.begin, block.cols.begin);
   const Part part{block, target};
   const auto plane_at = [&](Index channel) {
-    return Block{Range{0, stencil.image.rows}.shifted(channel * stencil.padded_plane().rows + stencil.pad.rows),
-                 Range{0, stencil.image.cols}.shifted(stencil.pad.cols)};
+    return Block{
+        Range{0, stencil.image.rows}.shifted(channel * stencil.padded_plane().rows + stencil.pad.rows),
+        Range{0, stencil.image.cols}.shifted(stencil.pad.cols)};
   };
   fill(target, 0.0F);
   if (stencil.channels == 1) {
     const Block visible = intersect(block, plane_at(0));
-    return image.load(part.at(visible), visible.rows.begin - stencil.pad.rows, visible.cols.begin - stencil.pad.cols);
+    return image.load(part.at(visible), visible.rows.begin - stencil.pad.rows,
+                      visible.cols.begin - stencil.pad.cols);
   }
   Matrix<float> planes(image.shape().stacked());
   image.load(planes.view());
@@ -34,7 +36,8 @@ void load_padded(const Stencil& stencil, const DenseInput& image, Block block, F
 std::unique_ptr<Distribution> distribute(const Stencil& stencil, bool overlap, Context& context) {
   if (context.data == DataMode::local) return make_halo_exchange(stencil, overlap, context);
   if (!overlap) return make_scatter_gather(stencil, context);
-  return make_pipeline(stencil, [&stencil](const Speeds& speeds) { return plan_stencil(stencil, speeds); }, context);
+  return make_pipeline(
+      stencil, [&stencil](const Speeds& speeds) { return plan_stencil(stencil, speeds); }, context);
 }
 
 std::string sides(Shape shape) {
@@ -59,13 +62,16 @@ void fit_to_image(Stencil& stencil, const DenseInput& image) {
                                  sides(stencil.window), sides(padded)));
   }
   if (std::max(padded.rows, padded.cols) > max_extent) {
-    throw InputError(fmt::format("the padded image has more than {} rows or columns; use a smaller --pad", max_extent));
+    throw InputError(
+        fmt::format("the padded image has more than {} rows or columns; use a smaller --pad", max_extent));
   }
 }
 
-std::unique_ptr<Job> make_job(const Stencil& stencil, const DenseInput& image, Reference reference, double limit,
-                              bool implementation_overlaps, Context& context) {
-  context.record.shape = {{"m", stencil.image.rows}, {"n", stencil.image.cols}, {"kernel", sides(stencil.window)},
+std::unique_ptr<Job> make_job(const Stencil& stencil, const DenseInput& image, Reference reference,
+                              double limit, bool implementation_overlaps, Context& context) {
+  context.record.shape = {{"m", stencil.image.rows},
+                          {"n", stencil.image.cols},
+                          {"kernel", sides(stencil.window)},
                           {"stride", sides(stencil.stride)}};
   if (stencil.pad != Shape{}) context.record.shape.emplace_back("pad", sides(stencil.pad));
   if (stencil.channels > 1) context.record.shape.emplace_back("channels", stencil.channels);
@@ -75,12 +81,15 @@ std::unique_ptr<Job> make_job(const Stencil& stencil, const DenseInput& image, R
   ArrayProblem problem{
       .computation = kept,
       .loaders = {[kept, image](Block block, FloatView target) { load_padded(*kept, image, block, target); }},
-      .check = [kept, reference = std::move(reference), limit](const std::vector<InputReader>& inputs, ConstFloatView result, const Share& share) {
-            return check(*kept, reference, limit, inputs[0], result, share);
-          },
-      .output_shape = {stencil.output_plane(), stencil.channels},
+      .check = [kept, reference = std::move(reference), limit](
+                   const std::vector<InputReader>& inputs, ConstFloatView result,
+                   const Share& share) { return check(*kept, reference, limit, inputs[0], result, share); },
+      .output_shape = {.plane = stencil.output_plane(),
+                       .channels = stencil.channels,
+                       .picture_bits = image.shape().picture_bits},
   };
-  return make_array_job(std::move(problem), [&] { return distribute(*kept, overlap, context); }, context);
+  return make_array_job(
+      std::move(problem), [&] { return distribute(*kept, overlap, context); }, context);
 }
 
 }  // namespace kplab::window

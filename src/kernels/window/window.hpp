@@ -14,7 +14,8 @@ namespace kplab::window {
 /// Opens `--input`, or sizes a generated image by `--n` and `--m`. Collective.
 DenseInput open_image(Context& context, Index default_side);
 
-/// The right values of part of one output row, in double, and the magnitudes that errors are measured against.
+/// The right values of part of one output row, in double, and the magnitudes that errors are measured
+/// against.
 struct ExactRow {
   std::vector<double> values;
   std::vector<double> magnitudes;
@@ -31,7 +32,7 @@ Verdict check(const Stencil& stencil, const Reference& reference, double limit, 
 void fit_to_image(Stencil& stencil, const DenseInput& image);
 
 /// Collective.
-std::unique_ptr<Job> make_job(const Stencil& stencil, const DenseInput& image, Reference reference, double limit,
-                              bool implementation_overlaps, Context& context);
+std::unique_ptr<Job> make_job(const Stencil& stencil, const DenseInput& image, Reference reference,
+                              double limit, bool implementation_overlaps, Context& context);
 
 }  // namespace kplab::window
