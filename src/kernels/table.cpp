@@ -5,6 +5,7 @@
 #include "kernels/integer/job.hpp"
 #include "kernels/lessons/job.hpp"
 #include "kernels/pool/command.hpp"
+#include "kernels/spmv/job.hpp"
 #include "kernels/vector/job.hpp"
 
 namespace kplab {
@@ -15,6 +16,7 @@ const std::vector<Kernel>& kernels() {
       gemm::kernel(),
       conv::kernel(),
       pool::kernel(),
+      spmv::spmv_kernel(),
       vector::vecadd_kernel(),
       vector::dot_kernel(),
       vector::sumsq_kernel(),

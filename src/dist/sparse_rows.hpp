@@ -1,0 +1,27 @@
+// Who owns which rows of a sparse matrix, and which entries of x those rows need.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/csr.hpp"
+
+namespace kplab::dist {
+
+/// Ranges that ascend and do not touch.
+using Runs = std::vector<Range>;
+
+/// Bands of rows with nearly equal numbers of entries. `entries_before(i)` counts those above row i.
+/// Each band gets at least one row while there are enough.
+std::vector<Range> split_by_entries(Index rows, const std::function<Index(Index)>& entries_before,
+                                    Index parts);
+
+/// The columns in which `a` has an entry.
+Runs needed_columns(const CsrView& a);
+
+/// From the start of the first run to the end of the last.
+inline Range span_of(const Runs& runs) {
+  return runs.empty() ? Range{} : Range{runs.front().begin, runs.back().end};
+}
+
+}  // namespace kplab::dist

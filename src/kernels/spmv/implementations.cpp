@@ -1,0 +1,26 @@
+#include "kernels/spmv/implementations.hpp"
+
+#include "kernels/spmv/local.hpp"
+
+namespace kplab::spmv {
+namespace {
+
+template <class Format>
+auto on_format(void (*multiply)(const Format&, View<const double>, View<double>)) {
+  return always([multiply](const SparseView& a, View<const double> x, View<double> y) {
+    multiply(std::get<Format>(a), x, y);
+  });
+}
+
+}  // namespace
+
+const std::vector<SpmvImplementation>& implementations() {
+  static const std::vector<SpmvImplementation> table{
+      {{"csr", "compressed rows: suits any matrix", on_format(multiply_csr)}, {SparseFormat::csr}},
+      {{"dia", "diagonals: no column numbers to read", on_format(multiply_dia)}, {SparseFormat::dia}},
+      {{"ell", "rows padded to one length", on_format(multiply_ell)}, {SparseFormat::ell}},
+  };
+  return table;
+}
+
+}  // namespace kplab::spmv

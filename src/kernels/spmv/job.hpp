@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernels/spmv/laplacian.hpp"
+#include "kernels/spmv/method.hpp"
+#include "run/job.hpp"
+
+namespace kplab::spmv {
+
+Kernel spmv_kernel();
+
+/// `spmv_kernel().plan`, for an implementation that need not be in the table.
+std::unique_ptr<Job> plan(Context& context, const Request& request);
+
+/// The matrix is `grid`, or else `--matrix`.
+std::unique_ptr<Job> plan_from_root(Context& context, const Request& request, std::optional<Laplacian> grid);
+std::unique_ptr<Job> plan_local(Context& context, const Request& request, Laplacian grid);
+
+}  // namespace kplab::spmv
