@@ -20,6 +20,9 @@ set_property(SOURCE src/run/machine.cpp PROPERTY COMPILE_DEFINITIONS
   KPLAB_VERSION="${PROJECT_VERSION}"
   KPLAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 set_property(SOURCE src/mpi/launcher.cpp PROPERTY COMPILE_DEFINITIONS KPLAB_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+# Nothing in lab/ is timed, and less optimisation shortens a board's build.
+file(GLOB_RECURSE lab_sources src/lab/*.cpp)
+set_property(SOURCE ${lab_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
 
 add_executable(kplab src/cli/main.cpp)
 target_link_libraries(kplab PRIVATE kplab_lib)

@@ -3,6 +3,9 @@
 #include "cli/console.hpp"
 #include "cli/summary.hpp"
 #include "kernels/table.hpp"
+#include "lab/lab_command.hpp"
+#include "lab/report/command.hpp"
+#include "lab/sweep/command.hpp"
 #include "mpi/session.hpp"
 #include "run/harness.hpp"
 
@@ -22,6 +25,9 @@ Command kernel_command(const Kernel& kernel) {
 std::vector<Command> commands() {
   std::vector<Command> table;
   for (const Kernel& kernel : kernels()) table.push_back(kernel_command(kernel));
+  table.push_back({lab::sweep_usage(), lab::run_sweep});
+  table.push_back({lab::report_usage(), lab::run_report});
+  table.push_back({lab::lab_usage(), lab::run_lab});
   return table;
 }
 

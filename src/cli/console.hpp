@@ -10,6 +10,7 @@ class Console final : public Sink {
  public:
   void print(std::string_view line) override;
   void note(std::string_view line) override;
+  void progress(double fraction, std::string_view text) override;
 };
 
 void print_error(const Error& error);

@@ -13,6 +13,8 @@ class Sink {
   virtual void print(std::string_view line) = 0;
   /// A remark that is not part of the result.
   virtual void note(std::string_view line) = 0;
+  /// How far a long command has come, from 0 to 1. Only a terminal shows it, until the next line replaces it.
+  virtual void progress(double /*fraction*/, std::string_view /*text*/) {}
 };
 
 /// What every rank but 0 gets, so that a message appears once.

@@ -4,6 +4,7 @@
 #include "kernels/gemm/command.hpp"
 #include "kernels/integer/job.hpp"
 #include "kernels/lessons/job.hpp"
+#include "kernels/peak/job.hpp"
 #include "kernels/pool/command.hpp"
 #include "kernels/spmv/job.hpp"
 #include "kernels/vector/job.hpp"
@@ -24,6 +25,7 @@ const std::vector<Kernel>& kernels() {
       integer::factorial_kernel(),
       lessons::mpi_kernel(),
       lessons::pingpong_kernel(),
+      peak::kernel(),
       // clang-format on
   };
   return table;
