@@ -58,6 +58,13 @@ CsrMatrix to_csr(Shape shape, const std::vector<SparseEntry>& entries) {
   }
   std::partial_sum(next, next + shape.rows, next);
   for (const SparseEntry& entry : entries) {
+    // Entries in random order would each wait for two cache misses.
+    constexpr Index ahead = 16;
+    if (&entries.back() - &entry > 2 * ahead) {
+      __builtin_prefetch(next + (&entry)[2 * ahead].row);
+      __builtin_prefetch(matrix.columns.data() + next[(&entry)[ahead].row], 1);
+      __builtin_prefetch(matrix.values.data() + next[(&entry)[ahead].row], 1);
+    }
     const Index k = next[entry.row]++;
     matrix.columns.data()[k] = entry.col;
     matrix.values.data()[k] = entry.value;

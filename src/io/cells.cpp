@@ -71,12 +71,34 @@ bool holds_nothing(std::string_view line) {
   });
   const std::string_view rest = line.substr(first - line.begin());
   // A formula that failed is a cell, and dropping its row as a comment would go unseen.
-  constexpr std::array<std::string_view, 8> formula_errors{"#N/A", "#DIV/0", "#VALUE", "#REF",
-                                                           "#NUM", "#NAME",  "#NULL",  "#SPILL"};
+  constexpr std::array<std::string_view, 8> formula_errors{"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                                           "#NUM!", "#NAME?",  "#NULL!",  "#SPILL!"};
   for (const std::string_view error : formula_errors) {
     if (rest.starts_with(error)) return false;
   }
-  return rest.empty() || rest.starts_with('#') || rest.starts_with('%') || rest.starts_with("//");
+  return rest.empty() || rest.starts_with('#') || rest.starts_with('%') || rest.starts_with("//") ||
+         rest.starts_with("```");
+}
+
+InputFile with_narrow_letters(const InputFile& file) {
+  const std::string_view wide = file.bytes();
+  if (wide.find('\xef') == std::string_view::npos && wide.find('\xe3') == std::string_view::npos) return file;
+  std::string narrow;
+  for (std::size_t at = 0; at < wide.size(); ++at) {
+    const std::string_view letter = wide.substr(at, 3);
+    if (letter == "\u3000") {
+      narrow += ' ';
+    } else if (letter >= "\uff01" && letter <= "\uff3f" && letter.size() == 3) {
+      narrow += static_cast<char>(' ' + (letter[2] & 0x3f));
+    } else if (letter >= "\uff40" && letter <= "\uff5e" && letter.size() == 3) {
+      narrow += static_cast<char>('`' + (letter[2] & 0x3f));
+    } else {
+      narrow += wide[at];
+      continue;
+    }
+    at += 2;
+  }
+  return InputFile::from_bytes(file.name(), std::move(narrow));
 }
 
 }  // namespace kplab::io

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/index.hpp"
+#include "io/input_file.hpp"
 
 namespace kplab::io {
 
@@ -27,5 +27,8 @@ bool may_be_thousands(std::string_view text);
 
 /// Whether a line is a comment, or has nothing but separators.
 bool holds_nothing(std::string_view line);
+
+/// The file with ASCII in place of the full-width digits, commas and spaces that Chinese keyboards type.
+InputFile with_narrow_letters(const InputFile& file);
 
 }  // namespace kplab::io

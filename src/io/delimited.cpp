@@ -63,7 +63,7 @@ struct Table {
                                            }) > 1;
   file.fail(line, fmt::format("in column {}, {}; {}", cell.column + 1, why_not_a_number(cell.text),
                               grouped ? "write it without thousands separators"
-                                      : "correct it, or start the line with # if it is a remark"));
+                                      : "a table holds only numbers, and a remark starts with #"));
 }
 
 Table find_table(const InputFile& file) {
@@ -85,12 +85,12 @@ Table find_table(const InputFile& file) {
   file.fail("it holds no numbers");
 }
 
-/// Counts the lines above the table, and refuses one that may be a row of it with a mistake.
-Index count_headings(const Table& table) {
-  Index headings = 0;
+/// Refuses a line above the table that may be a row of it with a mistake. Returns the last such line.
+Lines check_headings(const Table& table) {
+  Lines last("");
   std::vector<Cell> cells;
   for (Lines lines(table.file.bytes()); next_row(lines) && lines.number() < table.start.number();
-       ++headings) {
+       last = lines) {
     split_cells(lines.text(), table.separator, cells);
     const auto numeric = static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), is_numeric));
     const auto word = std::find_if_not(cells.begin(), cells.end(), is_number);
@@ -106,7 +106,7 @@ Index count_headings(const Table& table) {
                       "index=False), or give it a heading");
     }
   }
-  return headings;
+  return last;
 }
 
 void require_same_columns(const Table& table, const std::vector<Cell>& cells, Index line) {
@@ -209,22 +209,28 @@ void read_values(const Table& table, const Target& target) {
 }  // namespace
 
 OpenedArray open_delimited(const InputFile& file, Sink& sink) {
-  const Table table = find_table(file);
-  const Index headings = count_headings(table);
+  const Table table = find_table(with_narrow_letters(file));
+  const Lines last_heading = check_headings(table);
   const auto cols = static_cast<Index>(table.first_row.size());
   ArrayShape shape{{0, cols}, 1, cols == 1};
   DecimalMarks marks;
+  Index first_gap = 0;
   table.for_each_row([&](const std::vector<Cell>& cells, const Lines& lines) {
     require_same_columns(table, cells, lines.number());
     for (const Cell& cell : cells) marks.see(cell.text, lines.number());
-    ++shape.plane.rows;
+    const Index line_if_no_gap = table.start.number() + shape.plane.rows++;
+    if (first_gap == 0 && lines.number() != line_if_no_gap) first_gap = line_if_no_gap;
   });
   marks.require_clear(table, sink);
   settle_two_columns(table, sink);
   require_usable_shape(file, shape);
-  if (headings > 0) {
-    sink.note(fmt::format("{}: the numbers start on line {}, below {} of text", file.name(),
-                          table.start.number(), counted(headings, "line")));
+  if (last_heading.number() != 0) {
+    sink.note(fmt::format("{}: read as {} x {}, below the heading {} on line {}", file.name(),
+                          shape.plane.rows, cols, excerpt(last_heading.text()), last_heading.number()));
+  }
+  // In a single column, an empty cell looks like a blank line.
+  if (cols == 1 && first_gap != 0) {
+    sink.note(fmt::format("{}: lines with no value, such as line {}, are left out", file.name(), first_gap));
   }
   return {shape, [table](const Target& target) { read_values(table, target); }};
 }

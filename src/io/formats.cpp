@@ -51,7 +51,7 @@ bool has_netpbm_magic(std::string_view head) {
 }  // namespace
 
 std::string too_large_for_float(double value) {
-  return fmt::format("{} is too large for float32, which ends at 3.4e38; scale the values down", value);
+  return fmt::format("{:.7g} is too large for float32, which ends at 3.4e38; scale the values down", value);
 }
 
 std::string spell(const Source& values, Index i, Index j) {

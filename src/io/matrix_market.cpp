@@ -13,8 +13,8 @@ namespace {
 /// Passes over blank lines and comments.
 bool next_content(Lines& lines) {
   while (lines.next()) {
-    const auto* first = std::find_if_not(lines.text().begin(), lines.text().end(), is_blank);
-    if (first != lines.text().end() && *first != '%') return true;
+    const std::string_view text = without_leading_blanks(lines.text());
+    if (!text.empty() && text[0] != '%') return true;
   }
   return false;
 }
@@ -109,28 +109,28 @@ const char* MatrixMarket::entry_form() const {
 }
 
 Column MatrixMarket::take_index(std::string_view& rest, const char* what, Index count, Index line) const {
+  const std::string_view start = rest;
+  if (const Index index = take_digits(rest); index >= 1 && index <= count)
+    return static_cast<Column>(index - 1);
+  rest = start;
+  // MATLAB and NumPy write an index as 1.000e+00 when it shares an array with the values.
   const std::string_view word = take_word(rest);
-  Index index = parse_integer(word).value_or(0);
-  if (index < 1 || index > count) {
-    // MATLAB and NumPy write an index as 1.000e+00 when it shares an array with the values.
-    const double number = parse_number(word).value_or(NAN);
-    if (number != std::floor(number)) {
-      file_.fail(line, fmt::format("{} is not a {} index; {}", excerpt(word), what, entry_form()));
-    }
-    if (number < 1 || number > static_cast<double>(count)) {
-      file_.fail(line, fmt::format("{} index {} is out of range: {}s count from 1 to {}", what, excerpt(word),
-                                   what, count));
-    }
-    index = static_cast<Index>(number);
+  const double index = parse_number(word).value_or(NAN);
+  if (index != std::floor(index)) {
+    file_.fail(line, fmt::format("{} is not a {} index; {}", excerpt(word), what, entry_form()));
+  }
+  if (index < 1 || index > static_cast<double>(count)) {
+    file_.fail(line, fmt::format("{} index {} is out of range: {}s count from 1 to {}", what, excerpt(word),
+                                 what, count));
   }
   return static_cast<Column>(index - 1);
 }
 
 double MatrixMarket::take_value(std::string_view& rest, Index line) const {
   if (field_ == Field::pattern) return 1;
-  const std::string_view word = take_word(rest);
+  std::string_view word;
+  const std::optional<double> value = take_number(rest, word);
   if (word.empty()) file_.fail(line, fmt::format("the value is missing; {}", entry_form()));
-  const std::optional<double> value = parse_number(word);
   if (!value) file_.fail(line, why_not_a_number(word));
   if (field_ == Field::integer && *value != std::floor(*value)) {
     file_.fail(line, fmt::format("{} is not an integer; change the banner to real", excerpt(word)));

@@ -12,6 +12,15 @@ namespace {
 
 enum class Parsed { number, too_large, other };
 
+/// The length of the plainly written number that `text` starts with, or 0.
+std::size_t parse_plain_prefix([[maybe_unused]] std::string_view text, [[maybe_unused]] double& value) {
+#ifdef __cpp_lib_to_chars  // Several times faster than strtod, but GCC 10 lacks it.
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc()) return end - text.data();
+#endif
+  return 0;
+}
+
 Parsed parse_with_strtod(std::string_view word, double& value) {
   constexpr std::string_view unicode_minus = "\u2212";
   static thread_local std::string text;  // Reused, so that a number costs no allocation.
@@ -55,12 +64,19 @@ std::string lower_case(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view word) {
   double value = 0;
-#ifdef __cpp_lib_to_chars  // Several times faster than strtod, but GCC 10 lacks it.
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error == std::errc() && end == word.data() + word.size()) return value;
-#endif
+  if (!word.empty() && parse_plain_prefix(word, value) == word.size()) return value;
   if (parse_with_strtod(word, value) == Parsed::number) return value;
   return std::nullopt;
+}
+
+std::optional<double> take_number(std::string_view& text, std::string_view& word) {
+  const std::string_view start = without_leading_blanks(text);
+  double value = 0;
+  const std::size_t end = parse_plain_prefix(start, value);
+  if (end == 0 || (end < start.size() && !is_blank(start[end]))) return parse_number(word = take_word(text));
+  word = start.substr(0, end);
+  text = start.substr(end);
+  return value;
 }
 
 std::string why_not_a_number(std::string_view word) {

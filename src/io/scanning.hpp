@@ -1,6 +1,7 @@
 // Lines, words and numbers, for the readers of text formats.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,15 +37,30 @@ constexpr bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
+inline std::string_view without_leading_blanks(std::string_view text) {
+  while (!text.empty() && is_blank(text[0])) text.remove_prefix(1);
+  return text;
+}
+
 /// Takes the first word off `text`. Empty if there is none.
 inline std::string_view take_word(std::string_view& text) {
-  std::size_t begin = 0;
-  while (begin < text.size() && is_blank(text[begin])) ++begin;
-  std::size_t end = begin;
-  while (end < text.size() && !is_blank(text[end])) ++end;
-  const std::string_view word = text.substr(begin, end - begin);
-  text.remove_prefix(end);
-  return word;
+  const std::string_view start = without_leading_blanks(text);
+  std::size_t end = 0;
+  while (end < start.size() && !is_blank(start[end])) ++end;
+  text = start.substr(end);
+  return start.substr(0, end);
+}
+
+/// The first word as a number, which it takes off `text`, if that word is up to 18 digits. Otherwise 0.
+inline Index take_digits(std::string_view& text) {
+  const std::string_view start = without_leading_blanks(text);
+  const std::size_t limit = std::min<std::size_t>(start.size(), 18);
+  Index number = 0;
+  std::size_t end = 0;
+  for (; end < limit && is_digit(start[end]); ++end) number = 10 * number + (start[end] - '0');
+  if (end < start.size() && !is_blank(start[end])) return 0;
+  text = start.substr(end);
+  return number;
 }
 
 std::string lower_case(std::string_view text);
@@ -52,6 +68,9 @@ std::string lower_case(std::string_view text);
 /// The decimal number, NaN or Inf that the whole of `word` spells. Its exponent may be Fortran's `D`, and its
 /// minus sign Unicode's. Nothing if it is past float64's range.
 std::optional<double> parse_number(std::string_view word);
+
+/// `parse_number(word = take_word(text))`, in one pass over the letters.
+std::optional<double> take_number(std::string_view& text, std::string_view& word);
 
 /// Why `parse_number` gave nothing.
 std::string why_not_a_number(std::string_view word);
