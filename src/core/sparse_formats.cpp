@@ -97,13 +97,20 @@ std::array<View<std::byte>, 3> SparseMatrix::arrays() {
 }
 
 std::vector<Index> diagonal_offsets(const CsrView& a) {
-  std::vector<bool> seen(a.rows + a.cols);
+  Index lowest = a.cols;
+  Index highest = -a.rows;
+  for (Index i = 0; i < a.rows; ++i) {
+    if (a.row(i).empty()) continue;
+    lowest = std::min(lowest, a.columns[a.row(i).begin] - i);
+    highest = std::max(highest, a.columns[a.row(i).end - 1] - i);
+  }
+  std::vector<bool> seen(std::max<Index>(0, highest - lowest + 1));
   std::vector<Index> offsets;
   for (Index i = 0; i < a.rows; ++i) {
     for (Index k = a.row(i).begin; k < a.row(i).end; ++k) {
       const Index offset = a.columns[k] - i;
-      if (seen[offset + a.rows]) continue;
-      seen[offset + a.rows] = true;
+      if (seen[offset - lowest]) continue;
+      seen[offset - lowest] = true;
       offsets.push_back(offset);
     }
   }

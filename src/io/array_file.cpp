@@ -84,6 +84,10 @@ void require_format_holds(const std::string& path, const ArrayShape& shape) {
     throw InputError(fmt::format("cannot write {}: a {} file cannot hold {} channels; use .npy{}", path,
                                  writer.extension, shape.channels, colour ? " or .png" : ""));
   }
+  if (writer.extension == ".png" && shape.plane.cols > widest_png) {
+    throw InputError(
+        fmt::format("cannot write {}: a PNG may be up to {} pixels wide; use .npy", path, widest_png));
+  }
   if (is_picture(writer) && shape.plane.elements() == 0) {
     throw InputError(fmt::format("cannot write {}: a picture needs at least one pixel; use .npy", path));
   }

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -22,6 +23,17 @@ namespace {
 struct Close {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };
+
+/// The length of the first letter if it is printable UTF-8 below U+D800, or 0.
+std::size_t printable_letter_bytes(std::string_view text) {
+  if (text[0] >= ' ' && text[0] <= '~') return 1;
+  const std::size_t length = (text[0] & 0xe0) == 0xc0 ? 2 : 3;
+  const std::string_view letter = text.substr(0, length);
+  const bool whole = letter.size() == length && std::all_of(letter.begin() + 1, letter.end(),
+                                                            [](char byte) { return (byte & 0xc0) == 0x80; });
+  const bool in_range = length == 2 ? letter >= "\u00a0" : letter >= "\u0800" && letter <= "\ud7ff";
+  return whole && in_range ? length : 0;
+}
 
 }  // namespace
 
@@ -84,13 +96,14 @@ void InputFile::fail(Index line, const std::string& message) const {
 }
 
 std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 40;
-  std::string shown(text.substr(0, longest));
-  for (char& letter : shown) {
-    if (letter == '\t') letter = ' ';
-    if (letter < ' ' || letter > '~') letter = '?';
+  constexpr int most_letters = 40;
+  std::string shown;
+  for (int letters = 0; letters < most_letters && !text.empty(); ++letters) {
+    const std::size_t length = printable_letter_bytes(text);
+    shown += length > 0 ? text.substr(0, length) : text[0] == '\t' ? " " : "?";
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
-  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+  return fmt::format("'{}{}'", shown, text.empty() ? "" : "...");
 }
 
 }  // namespace kplab::io

@@ -7,6 +7,9 @@
 
 namespace kplab::io {
 
+/// As in libpng by default. A reader must hold a row before it can know that the file backs its header.
+constexpr Index widest_png = 1'000'000;
+
 /// Sample number `index` of a stored row.
 inline int sample_at(const unsigned char* row, Index index, int bits) {
   return bits == 16 ? row[2 * index] << 8 | row[2 * index + 1] : row[index];

@@ -47,13 +47,16 @@ class Decoder {
     shape_.picture_bits = png_get_bit_depth(png_, info_) == 16 ? 16 : 8;
     require_usable_shape(file, shape_);
 
-    // libpng is about to allocate whole rows, and Deflate never shrinks data more than this.
+    // libpng is about to allocate whole rows. Deflate never shrinks data more than this.
     constexpr double best_compression = 1032;
     const double bytes = static_cast<double>(png_get_rowbytes(png_, info_)) * shape_.plane.rows;
     if (bytes > best_compression * static_cast<double>(unread_.size())) {
       file.fail(
           fmt::format("it is truncated: it is too short for the {} x {} pixels that its header promises",
                       shape_.plane.cols, shape_.plane.rows));
+    }
+    if (shape_.plane.cols > widest_png) {
+      file.fail(fmt::format("it is {} pixels wide; kplab reads up to {}", shape_.plane.cols, widest_png));
     }
     if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(png_);
     png_set_packing(png_);

@@ -133,10 +133,11 @@ TEST(Files, APictureIsRoundedAndClampedWithANote) {
   }
 }
 
-TEST(Files, AFormatRefusesChannelsThatItCannotHold) {
+TEST(Files, AFormatRefusesAShapeThatItCannotHold) {
   EXPECT_THROW(require_format_holds("a.csv", {{2, 2}, 3}), InputError);
   EXPECT_THROW(require_format_holds("a.pgm", {{2, 2}, 3}), InputError);
   EXPECT_THROW(require_format_holds("a.png", {{2, 2}, 5}), InputError);
+  EXPECT_THROW(require_format_holds("a.png", {{1, 1'000'001}}), InputError);
   EXPECT_NO_THROW(require_format_holds("a.PNG", {{2, 2}, 3}));
 }
 
@@ -236,6 +237,7 @@ TEST(Text, RefusesWhatIsRaggedOrAmbiguousWithItsLine) {
   expect_refused("1;2\n1.234,5;5\n", "thousands");
   expect_refused(",a,b\n0,1.5,2\n1,3,4\n", "line 1: the first column has no heading");
   expect_refused("a,b\n", "no numbers");
+  expect_refused("1\n\u4e09\u00e9\xff\x1b\xc2\x9b\n", "'\u4e09\u00e9\?\?\?\?' is not a number");
   expect_refused("1\n1e39\n", "line 2: 1e+39 is too large for float32");
   expect_refused("1\n1e999\n", "line 2: in column 1, '1e999' is too large");
 }
