@@ -37,14 +37,22 @@ std::vector<pid_t> children() {
 
 }  // namespace
 
-void adopt_orphans() {
+Descendants::Descendants() : older_children_(children()) {
+  // A descendant whose parent dies now becomes this process's child, and so can still be found.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void kill_descendants() {
+std::vector<pid_t> Descendants::new_children() const {
+  std::vector<pid_t> found = children();
+  for (const pid_t id : older_children_) std::erase(found, id);
+  return found;
+}
+
+void Descendants::kill_all() const {
   constexpr double patience_seconds = 5;  // A process stuck in a driver cannot be killed.
   const Stopwatch stopwatch;
-  for (auto left = children(); !left.empty() && stopwatch.seconds() < patience_seconds; left = children()) {
+  for (auto left = new_children(); !left.empty() && stopwatch.seconds() < patience_seconds;
+       left = new_children()) {
     for (const pid_t id : left) kill(id, SIGKILL);
     usleep(5000);
     for (const pid_t id : left) waitpid(id, nullptr, WNOHANG);

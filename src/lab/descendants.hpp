@@ -1,12 +1,24 @@
-// A launcher puts each rank in a process group of its own, so no single signal reaches a whole job.
 #pragma once
+
+#include <sys/types.h>
+
+#include <vector>
 
 namespace kplab::lab {
 
-/// From now on a descendant whose parent dies becomes this process's child, and so can still be found.
-void adopt_orphans();
+/// The processes that this one starts from now on, and all that those start. A launcher puts each rank in a
+/// process group of its own, so no single signal reaches a whole job.
+class Descendants {
+ public:
+  Descendants();
 
-/// Kills this process's children, then theirs, until none is left.
-void kill_descendants();
+  void kill_all() const;
+
+ private:
+  std::vector<pid_t> new_children() const;
+
+  /// Not ours to end: a shell makes the `tee` of `kplab ... > >(tee log)` a child of kplab.
+  std::vector<pid_t> older_children_;
+};
 
 }  // namespace kplab::lab

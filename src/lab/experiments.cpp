@@ -25,8 +25,8 @@ std::vector<Sweep> matrix(const Bench& bench) {
                  {{"n", n}, {"impl", impl}, {"schedule", schedule}, {"threads", "1"}, {"ranks", "1-4"}}};
   };
   const char* gemm_size = bench.quick ? "512" : "4024";
-  return {on_one_to_four_ranks("gemm", gemm_size, "openmp", "phases"),
-          on_one_to_four_ranks("gemm", gemm_size, "auto", "auto"),
+  return {on_one_to_four_ranks("gemm", gemm_size, "auto", "auto"),
+          on_one_to_four_ranks("gemm", gemm_size, "openmp", "phases"),
           on_one_to_four_ranks("conv", bench.quick ? "1024" : "4096", "direct,im2col", "phases"),
           on_one_to_four_ranks("pool", bench.quick ? "512" : "1024", "auto", "phases"),
           {{"peak"}, {{"threads", "1"}, {"repeat", "3"}, {"ranks", "1,4"}}},

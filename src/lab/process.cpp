@@ -105,7 +105,6 @@ class Child {
   explicit Child(const Process& process) {
     const Descriptor input(checked(memfd_create("input", MFD_CLOEXEC)));
     checked(static_cast<int>(pwrite(input.get(), process.input.data(), process.input.size(), 0)));
-    adopt_orphans();
     id_ = checked(fork());
     if (id_ == 0) become(process, input.get(), output.writing.get(), errors.writing.get());
     output.writing.reset();
@@ -133,7 +132,7 @@ class Child {
   void stop() {
     if (!ended_) kill(id_, SIGTERM);
     for (const Stopwatch grace; !ended_ && grace.seconds() < grace_seconds;) wait_briefly();
-    if (!ended_ || status != 0 || gave_up) kill_descendants();
+    if (!ended_ || status != 0 || gave_up) descendants_.kill_all();
     ended_ = true;
   }
 
@@ -143,6 +142,7 @@ class Child {
   bool gave_up = false;
 
  private:
+  Descendants descendants_;
   pid_t id_ = 0;
   bool ended_ = false;
 };

@@ -143,8 +143,9 @@ void label(Section& section) {
     }
     for (Row& row : rows) {
       std::string& text = changes_method(name) ? row.method : row.variant;
-      if (!row.option(name).empty())
-        text = joined_label({text, fmt::format("{} {}", name, row.option(name))});
+      const std::string value = row.option(name);
+      if (value.empty() || (name == "format" && value == row.run.impl)) continue;
+      text = joined_label({text, name == "schedule" ? value : fmt::format("{} {}", name, value)});
     }
   }
   section.shared_options = shell_line(shared);

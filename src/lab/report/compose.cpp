@@ -124,13 +124,12 @@ class Composer {
     const Chart roofline = roofline_of(machine, say_);
     for (const Section& section : machine.sections) {
       document.add(Kind::subheading, title_of(section, say_));
-      if (!section.shared_options.empty()) {
-        document.add(Kind::small_print, say_("Every run has ", "各次运行均使用 ") + section.shared_options);
-      }
+
       add_run_table(section, document);
-      add_own_output(section, document);
+      add_own_tables(section, document);
       add_figures(section.kernel,
                   section.kernel == "peak" ? std::vector{roofline} : charts_of(section, say_));
+      add_own_text(section, document);
     }
   }
 

@@ -27,6 +27,7 @@ struct Part {
     subheading,
     paragraph,
     small_print,
+    caption,
     warning,
     list,
     code,
@@ -44,9 +45,17 @@ struct Part {
 struct Document {
   void add(Part::Kind kind, const std::string& text) { parts.push_back({kind, {text}}); }
 
+  /// With a numbered caption above it.
+  void add_table(const std::string& caption, const std::vector<Column>& columns) {
+    const std::string number = std::to_string(++tables);
+    add(Part::Kind::caption, say("Table " + number + ". ", "表 " + number + "　") + caption);
+    parts.push_back({Part::Kind::table, {}, columns});
+  }
+
   Language say;
   std::string title{};
   std::vector<Part> parts{};
+  int tables = 0;
 };
 
 /// One page that needs no other file.

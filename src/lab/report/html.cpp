@@ -14,9 +14,12 @@ body { font: 15px/1.5 "Helvetica Neue", Arial, "PingFang SC", "Microsoft YaHei",
 h1 { font-size: 1.8em; margin-bottom: .4em; }
 h2 { font-size: 1.3em; margin-top: 1.6em; border-bottom: 1px solid #bbb; }
 h3 { font-size: 1.05em; margin: 1.3em 0 .4em; }
-h1, h2, h3 { break-after: avoid; }
+h1, h2, h3, .caption, ul:has(+ .space) { break-after: avoid; }
+.caption { font-size: .87em; margin: 1em 0 -.5em; }
+.figures { orphans: 1; widows: 1; }
 p, li, td, h2, h3 { overflow-wrap: break-word; }
-.small, figcaption { font-size: .87em; color: #444; }
+.small { font-size: .87em; color: #444; }
+figcaption { font-size: .87em; }
 .warning { border-left: 4px solid #d55e00; padding: .2em .8em; }
 .table { overflow-x: auto; margin: .8em 0; }
 table { border-collapse: collapse; font-size: .9em; border-top: 2px solid; border-bottom: 2px solid; }
@@ -38,7 +41,7 @@ figure svg { width: 100%; height: auto; }
   body { font-size: 9.5pt; max-width: none; margin: 0; padding: 0; }
   .table { overflow: visible; }
   table { font-size: .84em; }
-  th, td { padding: .15em .4em; }
+  th, td { padding: .15em .5em; }
 }
 )";
 
@@ -83,6 +86,8 @@ std::string part_html(const Part& part) {
       return element("p", "", text);
     case Kind::small_print:
       return element("p", "small", text);
+    case Kind::caption:
+      return element("p", "caption", text);
     case Kind::warning:
       return element("p", "warning", text);
     case Kind::code:
@@ -96,7 +101,7 @@ std::string part_html(const Part& part) {
       for (const Figure& figure : part.figures) {
         inner += fmt::format("<figure>{}{}</figure>", figure.svg, element("figcaption", "", figure.caption));
       }
-      return fmt::format("<div>{}</div>", inner);
+      return fmt::format("<div class=\"figures\">{}</div>", inner);
     case Kind::writing_space:
       for (int line = 0; line < lines_to_write_on; ++line) inner += "<div></div>";
       return fmt::format("<div class=\"space\">{}</div>", inner);

@@ -1,6 +1,7 @@
 #include "lab/report/tables.hpp"
 
 #include <functional>
+#include <set>
 
 #include "core/text.hpp"
 #include "lab/process.hpp"
@@ -61,7 +62,8 @@ class RunTable {
 
   void add_what_ran(bool is_lesson) {
     add("#", true, [](const Row& row) { return std::to_string(row.number); });
-    add(say_("Size", "规模"), true, [](const Row& row) { return row.size; });
+    add(is_lesson ? say_("Count", "元素个数") : say_("Size", "规模"), true,
+        [](const Row& row) { return row.size; });
     add(say_("Input", "输入"), false, [](const Row& row) { return row.variant; });
     if (!is_lesson) add(say_("Implementation", "实现"), false, [](const Row& row) { return row.method; });
     add(is_lesson ? say_("Ranks", "进程数") : say_("Ranks × threads", "进程数 × 线程数"), true,
@@ -173,9 +175,9 @@ class RunTable {
 };
 
 /// The tables of that name from all rows, one under another.
-Part merged_table(const Section& section, const Table& model, const Language& say) {
-  Part part{Kind::table};
-  for (const std::string& key : model.columns) part.columns.push_back({column_title(key, say)});
+std::vector<Column> merged_table(const Section& section, const Table& model, const Language& say) {
+  std::vector<Column> columns;
+  for (const std::string& key : model.columns) columns.push_back({column_title(key, say)});
   Column numbers{"#", true};
   for (const Row& row : section.rows) {
     for (const Table& table : row.run.tables) {
@@ -184,14 +186,14 @@ Part merged_table(const Section& section, const Table& model, const Language& sa
         numbers.cells.push_back(std::to_string(row.number));
         for (std::size_t i = 0; i < cells.size(); ++i) {
           const auto* real = std::get_if<double>(&cells[i]);
-          part.columns[i].cells.push_back(real != nullptr ? significant(*real) : text_of(cells[i]));
-          part.columns[i].is_number = !std::holds_alternative<std::string>(cells[i]);
+          columns[i].cells.push_back(real != nullptr ? significant(*real) : text_of(cells[i]));
+          columns[i].is_number = !std::holds_alternative<std::string>(cells[i]);
         }
       }
     }
   }
-  if (section.rows.size() > 1) part.columns.insert(part.columns.begin(), numbers);
-  return part;
+  if (section.rows.size() > 1) columns.insert(columns.begin(), numbers);
+  return columns;
 }
 
 }  // namespace
@@ -220,12 +222,19 @@ void add_run_table(const Section& section, Document& document) {
   } else if (!is_lesson) {
     table.add_times();
     table.add_speed_ups();
-    table.add("GFLOP/s", true,
-              [](const Row& row) { return row.run.gflops > 0 ? significant(row.run.gflops) : ""; });
+    const bool uses_floats = section.kernel != "sum" && section.kernel != "factorial";
+    table.add("GFLOP/s", true, [&](const Row& row) {
+      return uses_floats && row.run.gflops > 0 ? significant(row.run.gflops) : "";
+    });
     table.add_checks();
   }
   table.add(say("Check", "校验"), false, [&](const Row& row) { return outcome(row.run, say); });
-  document.parts.push_back({Kind::table, {}, table.columns});
+  const std::string& shared = section.shared_options;
+  document.add_table(
+      shared.empty() ? say(fmt::format("The runs of {}.", section.kernel), section.kernel + " 的各次运行。")
+                     : say(fmt::format("The runs of {}, all with {}.", section.kernel, shared),
+                           fmt::format("{} 的各次运行（均使用 {}）。", section.kernel, shared)),
+      table.columns);
 
   // A sentence is said once, under the first table that needs it.
   std::erase_if(table.explanations, [&](const std::string& sentence) {
@@ -237,25 +246,32 @@ void add_run_table(const Section& section, Document& document) {
   if (!table.explanations.empty()) document.add(Kind::small_print, join(table.explanations, say(" ", "")));
 }
 
-void add_own_output(const Section& section, Document& document) {
-  std::vector<std::string> shown;
-  const auto is_new = [&](const std::string& what) {
-    if (std::find(shown.begin(), shown.end(), what) != shown.end()) return false;
-    shown.push_back(what);
-    return true;
-  };
+void add_own_tables(const Section& section, Document& document) {
+  static const std::map<std::string, Phrase> captions{
+      {"reductions", {"The result of each operation.", "各归约操作的结果。"}},
+      {"methods", {"The time of each way to send.", "各发送方式的耗时。"}},
+      {"messages", {"One-way time and bandwidth by message size.", "不同大小的消息的单程时间与带宽。"}},
+      {"links",
+       {"The latency of the smallest message, and the bandwidth of the largest.",
+        "最小消息的延迟与最大消息的带宽。"}},
+      {"timing", {"How long each rank worked and waited.", "各进程的计算与等待时间。"}}};
+  std::set<std::string> shown;
   for (const Row& row : section.rows) {
     for (const Table& table : row.run.tables) {
-      if (is_new(table.name + join(table.columns, ",")))
-        document.parts.push_back(merged_table(section, table, document.say));
+      if (!shown.insert(table.name + join(table.columns, ",")).second) continue;
+      document.add_table(looked_up(table.name, captions, document.say),
+                         merged_table(section, table, document.say));
     }
   }
-  // Larger sizes of the same run would say the same at greater length.
+}
+
+void add_own_text(const Section& section, Document& document) {
+  std::set<std::string> shown;  // Larger sizes of the same run would say the same at greater length.
   for (const Row& row : section.rows) {
-    if (row.run.lines.empty() || !is_new(fmt::format("{} {} {}", row.method, row.variant, row.run.ranks)))
-      continue;
-    document.add(Kind::small_print,
-                 fmt::format("{} #{}:", document.say("Output of run", "运行输出"), row.number));
+    const std::string kind = fmt::format("{} {} {}", row.method, row.variant, row.run.ranks);
+    if (row.run.lines.empty() || !shown.insert(kind).second) continue;
+    document.add(Kind::caption, document.say(fmt::format("Output of run #{}:", row.number),
+                                             fmt::format("运行 #{} 的输出：", row.number)));
     document.parts.push_back({Kind::code, row.run.lines});
   }
 }

@@ -9,7 +9,8 @@ namespace kplab::lab {
 void add_run_table(const Section& section, Document& document);
 
 /// The tables and the text that the runs made themselves, as lessons do.
-void add_own_output(const Section& section, Document& document);
+void add_own_tables(const Section& section, Document& document);
+void add_own_text(const Section& section, Document& document);
 
 /// The status, in the reader's language.
 std::string outcome(const Run& run, const Language& say);

@@ -36,6 +36,12 @@ std::optional<double> Forecast::seconds(const Trial& trial) const {
   return sample.other_seconds + run_seconds * runs_made(run_seconds, trial.repeat);
 }
 
+bool Forecast::surely_exceeds(const Trial& trial, double limit_seconds) const {
+  constexpr double shortest_telling_seconds = 0.05;
+  return seconds(trial) > limit_seconds &&
+         largest_of_series_.at(trial.series).run_seconds >= shortest_telling_seconds;
+}
+
 std::optional<double> Forecast::typical_seconds() const {
   if (launches_ == 0) return std::nullopt;
   return total_seconds_ / static_cast<double>(launches_);

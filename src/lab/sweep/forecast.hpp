@@ -16,6 +16,8 @@ class Forecast {
 
   /// Nothing if no size of the series has run yet.
   std::optional<double> seconds(const Trial& trial) const;
+  /// Only a run that took a while can vouch for that: a very short one is mostly overhead and noise.
+  bool surely_exceeds(const Trial& trial, double limit_seconds) const;
   /// The mean of all launches so far, for a trial that has no better guess.
   std::optional<double> typical_seconds() const;
 

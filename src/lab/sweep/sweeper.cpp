@@ -116,7 +116,9 @@ Run Sweeper::attempt(const Trial& trial) {
   if (!trial.request.reason.empty()) return keep_unmeasured(trial, "skipped", trial.request.reason, 0);
   const double budget_left = limits_.seconds_left();
   const double expected = forecast_.seconds(trial).value_or(0);
-  if (expected >= budget_left) return keep_unmeasured(trial, "skipped", over_budget, 0);
+  if (budget_left <= 0 || forecast_.surely_exceeds(trial, budget_left)) {
+    return keep_unmeasured(trial, "skipped", over_budget, 0);
+  }
 
   const Stopwatch stopwatch;
   const double later = seconds_to_go();
