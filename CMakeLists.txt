@@ -23,6 +23,7 @@ set_property(SOURCE src/mpi/launcher.cpp PROPERTY COMPILE_DEFINITIONS KPLAB_MPIE
 # Nothing in lab/ is timed, and less optimisation shortens a board's build.
 file(GLOB_RECURSE lab_sources src/lab/*.cpp)
 set_property(SOURCE ${lab_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
+include(cmake/OwnKernels.cmake)
 
 add_executable(kplab src/cli/main.cpp)
 target_link_libraries(kplab PRIVATE kplab_lib)

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/summary.hpp"
 #include "kernels/table.hpp"
+#include "lab/grade/commands.hpp"
 #include "lab/lab_command.hpp"
 #include "lab/report/command.hpp"
 #include "lab/sweep/command.hpp"
@@ -28,6 +29,8 @@ std::vector<Command> commands() {
   table.push_back({lab::sweep_usage(), lab::run_sweep});
   table.push_back({lab::report_usage(), lab::run_report});
   table.push_back({lab::lab_usage(), lab::run_lab});
+  table.push_back({lab::new_usage(), lab::run_new});
+  table.push_back({lab::check_usage(), lab::run_check});
   return table;
 }
 

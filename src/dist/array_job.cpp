@@ -17,7 +17,7 @@ class ArrayJob final : public Job {
           [&] { io::require_format_holds(context.options.text("output"), problem_.output_shape); });
       if (!collects()) require_room_for({world_.is_root() ? whole_output() : Block{}}, context);
     }
-    distribution_ = distribute();
+    distribution_ = context.schedule == Schedule::own ? make_hand_over(computation(), context) : distribute();
     world_.agree([&] {
       for (std::size_t i = 0; i < problem_.loaders.size(); ++i) {
         const Part& part = distribution_->given[i];
@@ -158,7 +158,7 @@ bool use_overlap(const Computation& computation, bool implementation_overlaps, C
   const bool pays =
       implementation_overlaps && context.world.size() > 1 && elements >= least_elements_worth_overlapping;
   const bool overlap = context.schedule == Schedule::automatic ? pays : context.schedule == Schedule::overlap;
-  context.record.schedule = overlap ? "overlap" : "phases";
+  context.record.schedule = overlap ? "overlap" : context.schedule == Schedule::own ? "own" : "phases";
   return overlap;
 }
 

@@ -46,6 +46,10 @@ class Computation {
   /// One block for each input.
   virtual std::vector<Block> inputs_of(const Task& task) const = 0;
   virtual void compute(const Task& task, const std::vector<Part>& inputs, const Part& output) const = 0;
+  /// Gives the kernel the inputs whole, even parts that the result does not depend on.
+  virtual void compute_whole(const std::vector<Part>& inputs, const Part& output) const {
+    compute(complete(output.where), inputs, output);
+  }
 
   Task complete(Block output) const { return {output, {0, depth()}}; }
   std::vector<Share> even_shares(int ranks) const {

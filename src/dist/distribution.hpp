@@ -46,6 +46,9 @@ void fill_with_nan(const Part& part);
 /// `--data root --schedule phases`: scatter, compute, gather.
 std::unique_ptr<Distribution> make_scatter_gather(const Computation& computation, Context& context);
 
+/// `Schedule::own`: every rank calls the kernel on the whole problem, which only rank 0 holds.
+std::unique_ptr<Distribution> make_hand_over(const Computation& computation, Context& context);
+
 /// Brings every share of the result to `whole_result`, which matters on rank 0 only.
 void gather_shares(const std::vector<Share>& shares, const Part& mine, const Part& whole_result,
                    const mpi::Comm& world);

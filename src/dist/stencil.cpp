@@ -44,4 +44,13 @@ void Stencil::compute(const Task& task, const std::vector<Part>& inputs, const P
   }
 }
 
+void Stencil::compute_whole(const std::vector<Part>& inputs, const Part& output) const {
+  for (Index channel = 0; channel < channels; ++channel) {
+    const auto plane_of = [&](FloatView all) {
+      return all.row_band(even_share({0, all.rows}, channels, channel));
+    };
+    local(plane_of(inputs[0].view), plane_of(output.view));
+  }
+}
+
 }  // namespace kplab

@@ -25,6 +25,7 @@ struct Stencil final : Computation {
   Block even_block(int ranks, int rank) const override;
   std::vector<Block> inputs_of(const Task& task) const override { return {windows_of(task.output)}; }
   void compute(const Task& task, const std::vector<Part>& inputs, const Part& output) const override;
+  void compute_whole(const std::vector<Part>& inputs, const Part& output) const override;
 
   /// The smallest block of the input that holds every window of `output`.
   Block windows_of(Block output) const;

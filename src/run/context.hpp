@@ -13,7 +13,8 @@
 namespace kplab {
 
 enum class DataMode { root, local };
-enum class Schedule { automatic, phases, overlap };
+/// `own` is no choice of `--schedule`: a student's MPI kernel moves the data itself.
+enum class Schedule { automatic, phases, overlap, own };
 
 /// What a job may use while it plans, runs and checks. The options that all kernels share are already read.
 struct Context {

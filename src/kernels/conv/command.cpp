@@ -1,10 +1,14 @@
 #include "kernels/conv/command.hpp"
 
+#include "kernels/own/dense.hpp"
+
 namespace kplab::conv {
 namespace {
 
 std::unique_ptr<Job> plan(Context& context) {
-  const auto implementation = choose_implementation(implementations(), "simd", context);
+  const auto implementation = own::is_wanted(context)
+                                  ? own::conv_row(context)
+                                  : choose_implementation(implementations(), "simd", context);
   Stencil stencil;
   stencil.stride = context.options.extent("stride", {1, 1});
   stencil.pad = context.options.extent("pad", {0, 0}, 0);
@@ -34,7 +38,7 @@ Kernel kernel() {
                {"stride", Kind::word, "STEP", "step between windows: 1 (default) or 2x1"},
                {"pad", Kind::word, "WIDTH", "zeros added on each side: 0 (default) or 1x2"},
                {"filter", Kind::text, "FILE", "read the filter; or sobel-x, sobel-y, gauss or sharpen"},
-               {"impl", Kind::word, "NAME", "one of the implementations below (default auto)"},
+               {"impl", Kind::word, "NAME", "one of those below (default auto), or your own FILE.cpp"},
            }),
            .choices_title = "Implementations",
            .choices = implementation_choices(implementations(), "the fastest: simd")},

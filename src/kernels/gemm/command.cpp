@@ -9,6 +9,7 @@
 #include "dist/planners.hpp"
 #include "dist/summa.hpp"
 #include "kernels/gemm/check.hpp"
+#include "kernels/own/dense.hpp"
 
 namespace kplab::gemm {
 namespace {
@@ -50,7 +51,9 @@ std::unique_ptr<Distribution> distribute(const Product& product, bool overlap, C
 }
 
 std::unique_ptr<Job> plan(Context& context) {
-  const auto implementation = choose_implementation(implementations(), "simd", context);
+  const auto implementation = own::is_wanted(context)
+                                  ? own::gemm_row(context)
+                                  : choose_implementation(implementations(), "simd", context);
   DenseInput a(context, "a", Operand::first);
   DenseInput b(context, "b", Operand::second);
   const auto product = std::make_shared<Product>(read_sizes(context.options, a, b));
@@ -86,7 +89,7 @@ Kernel kernel() {
                {"k", Kind::number, "K", "columns of A and rows of B"},
                {"a", Kind::text, "FILE", "read A"},
                {"b", Kind::text, "FILE", "read B"},
-               {"impl", Kind::word, "NAME", "one of the implementations below (default auto)"},
+               {"impl", Kind::word, "NAME", "one of those below (default auto), or your own FILE.cpp"},
            }),
            .choices_title = "Implementations",
            .choices = implementation_choices(implementations(), "the fastest with the usual accuracy: simd")},

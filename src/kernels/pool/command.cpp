@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "kernels/own/dense.hpp"
 
 namespace kplab::pool {
 namespace {
@@ -18,7 +19,9 @@ void note_dropped_edges(const Stencil& stencil, Sink& sink) {
 }
 
 std::unique_ptr<Job> plan(Context& context) {
-  const auto implementation = choose_implementation(implementations(), "simd", context);
+  const auto implementation = own::is_wanted(context)
+                                  ? own::pool_row(context)
+                                  : choose_implementation(implementations(), "simd", context);
   const std::string operation = context.options.choice("op", {"max", "avg"});
   Stencil stencil;
   stencil.window = context.options.extent("kernel", {4, 4});
@@ -52,7 +55,7 @@ Kernel kernel() {
                {"kernel", Kind::word, "SIZE", "size of the window: 4 (default) or 2x3"},
                {"stride", Kind::word, "STEP", "step between windows (default: the window's size)"},
                {"op", Kind::word, "NAME", "max (default) or avg"},
-               {"impl", Kind::word, "NAME", "one of the implementations below (default auto)"},
+               {"impl", Kind::word, "NAME", "one of those below (default auto), or your own FILE.cpp"},
            }),
            .choices_title = "Implementations",
            .choices = implementation_choices(implementations(), "the fastest: simd")},

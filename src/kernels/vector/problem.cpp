@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "io/array_file.hpp"
+#include "dist/dense_input.hpp"
 
 namespace kplab::vector {
 namespace {
@@ -11,29 +11,19 @@ namespace {
 constexpr Index default_length = 1 << 20;
 constexpr Index longest = Index{1} << 40;
 
-struct Input {
-  std::string option;
-  Operand operand;
-  /// Null except on rank 0, and for a generated vector.
-  std::unique_ptr<io::ArrayFile> file{};
-};
-
-/// Opens the files, which must agree with each other and with `--n`.
-Index find_length(std::vector<Input>& inputs, const Context& context) {
-  const Options& options = context.options;
+/// The files must agree with each other and with `--n`.
+Index find_length(const DenseInput& a, const DenseInput& b, const Options& options) {
   Index n = options.integer("n", 0, 1, longest);
   std::string source = fmt::format("--n is {}", n);
-  for (Input& input : inputs) {
-    if (!options.has(input.option)) continue;
-    const std::string path = options.text(input.option);
-    input.file = io::open_array(path, context.sink);
-    const Shape shape = input.file->shape().stacked();
+  for (const DenseInput* input : {&a, &b}) {
+    if (!input->from_file()) continue;
+    const Shape shape = input->shape().stacked();
     if (std::min(shape.rows, shape.cols) != 1) {
-      throw InputError(fmt::format("{} holds {}x{} values, but a vector is one row or one column", path,
-                                   shape.rows, shape.cols));
+      throw InputError(fmt::format("{} holds {}x{} values, but a vector is one row or one column",
+                                   input->path(), shape.rows, shape.cols));
     }
     const Index length = shape.rows * shape.cols;
-    const std::string found = fmt::format("{} has length {}", path, length);
+    const std::string found = fmt::format("{} has length {}", input->path(), length);
     if (n != 0 && n != length) throw InputError(fmt::format("{}, but {}; they must be equal", found, source));
     n = length;
     source = found;
@@ -41,14 +31,10 @@ Index find_length(std::vector<Input>& inputs, const Context& context) {
   return n == 0 ? default_length : n;
 }
 
-Matrix<float> load(const Input& input, Range held, Index n, const Context& context) {
-  Matrix<float> values(1, held.size());
-  if (input.file) {
-    const Shape shape = input.file->shape().stacked();
-    input.file->read(FloatView{values.data(), shape.rows, shape.cols, shape.cols});
-  } else if (context.data == DataMode::local || context.world.is_root()) {
-    context.generator(input.operand, n).generate(values.view(), 0, held.begin);
-  }
+/// Room for the elements `held`, filled if the input starts on this rank.
+Matrix<float> load(const DenseInput& input, Range held, bool starts_here) {
+  Matrix<float> values(starts_here && input.from_file() ? input.shape().stacked() : Shape{1, held.size()});
+  if (starts_here) input.load(values.view(), 0, held.begin);
   return values;
 }
 
@@ -56,13 +42,11 @@ Matrix<float> load(const Input& input, Range held, Index n, const Context& conte
 
 Problem::Problem(Operation operation, Context& context) {
   const mpi::Comm& world = context.world;
-  context.forbid_files_when_local({"a", "b"});
-  std::vector<Input> inputs;
-  inputs.push_back({"a", Operand::first});
-  inputs.push_back({"b", Operand::second});
-  Index n = 0;
-  world.on_root([&] { n = find_length(inputs, context); });
-  n = world.broadcast(n);
+  DenseInput a(context, "a", Operand::first);
+  DenseInput b(context, "b", Operand::second);
+  const Index n = find_length(a, b, context.options);
+  a.generate_as({1, n});
+  b.generate_as({1, n});
 
   const bool local = context.data == DataMode::local;
   const Range held = world.is_root() && !local ? Range{0, n} : share_of(world.rank(), n, world);
@@ -73,8 +57,8 @@ Problem::Problem(Operation operation, Context& context) {
       static_cast<double>(elements) * sizeof(float),
       local ? "choose a smaller --n" : "choose a smaller --n, or --data local on more hosts");
   world.agree([&] {
-    a_ = load(inputs[0], held, n, context);
-    if (operation != Operation::sumsq) b_ = load(inputs[1], held, n, context);
+    a_ = load(a, held, local || world.is_root());
+    if (operation != Operation::sumsq) b_ = load(b, held, local || world.is_root());
     if (operation == Operation::vecadd) c_ = Matrix<float>(1, held.size());
   });
   vectors_ = {operation, n, held, a_.data(), b_.data(), c_.data()};

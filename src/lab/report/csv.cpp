@@ -1,3 +1,5 @@
+#include "lab/report/csv.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -6,7 +8,6 @@
 #include "lab/report/tables.hpp"
 
 namespace kplab::lab {
-namespace {
 
 std::string cell(double value) {
   return std::isnan(value) ? "" : fmt::format("{:.15g}", value);
@@ -19,6 +20,8 @@ std::string cell(const std::string& text) {
   if (safe.find_first_of(",;\"\t\r\n") == std::string::npos) return safe;
   return fmt::format("\"{}\"", join(split(safe, '"'), "\"\""));
 }
+
+namespace {
 
 /// Each column's name and cell.
 std::vector<std::pair<const char*, std::string>> cells_of(const Row& row) {

@@ -1,0 +1,37 @@
+// What `kplab check` tries on each kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace kplab::lab {
+
+/// What a case expects of how an MPI kernel shares out the work, besides a right result.
+enum class Sharing {
+  any,
+  /// There is plenty of work for every rank.
+  nobody_idles,
+  /// There is one row less than two for each rank, so an even split gives none more than two.
+  leftover_is_spread,
+};
+
+struct Case {
+  /// The kernel's options.
+  std::vector<std::string> words;
+  Index ranks;
+  Sharing sharing = Sharing::any;
+};
+
+struct Exercise {
+  /// Smallest first, and within a size the fewest ranks first.
+  std::vector<Case> cases;
+  /// A size at which to compare speeds, which the slowest rung also finishes quickly.
+  std::vector<std::string> race;
+};
+
+/// `ranks` ascends. Input files go to the cache folder, where the command that repeats a case finds them.
+Exercise exercise_for(const std::string& kernel, const std::vector<Index>& ranks);
+
+}  // namespace kplab::lab
