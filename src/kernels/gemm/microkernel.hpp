@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/simd.hpp"
-#include "kernels/gemm/packed.hpp"
+#include "kernels/gemm/packing.hpp"
 
 namespace kplab::gemm {
 
@@ -11,30 +11,51 @@ namespace kplab::gemm {
 template <int Lanes>
 struct Tile {
 #ifdef __aarch64__
-  static constexpr int rows = Lanes == 16 ? 12 : 8;  // NEON has 32 registers
-  static constexpr int vectors = Lanes == 16 ? 2 : 3;
+  static constexpr int registers = 32;
 #else
-  static constexpr int rows = Lanes == 16 ? 12 : 6;  // AVX-512 has 32, AVX2 and SSE2 16
-  static constexpr int vectors = 2;
+  static constexpr int registers = Lanes == 16 ? 32 : 16;
 #endif
+  static constexpr int rows = registers == 32 ? 8 : 6;
+  static constexpr int vectors = registers == 32 ? 3 : 2;
   static constexpr int cols = vectors * Lanes;
 };
 
-constexpr int floats_per_cache_line = 16;
+template <int Lanes>
+using Sums = simd::Vector<float, Lanes>[Tile<Lanes>::rows][Tile<Lanes>::vectors];
 
-/// `a` holds Tile::rows values and `b` Tile::cols values for each step of k. `where` is the tile's place in
-/// each target; at an edge it is smaller than a Tile, and the extra rows and columns are computed but not
-/// stored.
+/// Adds `sums` to one target. At an edge `c` is smaller than a tile, and the other sums are dropped.
+template <int Lanes>
+void store_tile(const Sums<Lanes>& sums, FloatView c, float sign, bool overwrite) {
+  using T = Tile<Lanes>;
+  const bool at_edge = c.shape() != Shape{T::rows, T::cols};
+  float whole_tile[T::rows * T::cols];
+  const FloatView tile = at_edge ? FloatView{whole_tile, T::rows, T::cols, T::cols} : c;
+  if (at_edge && !overwrite) {
+    fill(tile, 0.0F);
+    copy(c, tile);
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < T::rows; ++i) {
+#pragma GCC unroll 4
+    for (int v = 0; v < T::vectors; ++v) {
+      float* place = &tile(i, v * Lanes);
+      simd::store(place, overwrite ? sign * sums[i][v] : sign * sums[i][v] + simd::load<Lanes>(place));
+    }
+  }
+  if (at_edge) copy(tile.block(whole(c.shape())), c);
+}
+
+/// One tile, at `where` in each target, from a packed strip of a and a packed strip of b. Meanwhile the cache
+/// fetches `soon_needed`, one line for every eight steps.
 template <int Lanes>
 void microkernel(const float* a, const float* b, Index depth, const std::vector<Target>& targets, Block where,
-                 bool first_panel) {
+                 bool first_panel, const float* soon_needed) {
   using T = Tile<Lanes>;
-  using Vector = simd::Vector<float, Lanes>;
-  constexpr int steps_ahead = 16;
-
-  Vector sum[T::rows][T::vectors] = {};
+  constexpr int steps_ahead = 8;
+  constexpr int steps_per_row = 8;
+  Sums<Lanes> sums = {};
   const auto step = [&] {
-    Vector b_row[T::vectors];
+    simd::Vector<float, Lanes> b_row[T::vectors];
 #pragma GCC unroll 4
     for (int v = 0; v < T::vectors; ++v) b_row[v] = simd::load<Lanes>(b + v * Lanes);
 #pragma GCC unroll 4
@@ -43,47 +64,34 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
 #pragma GCC unroll 16
     for (int i = 0; i < T::rows; ++i) {
 #pragma GCC unroll 4
-      for (int v = 0; v < T::vectors; ++v) sum[i][v] += a[i] * b_row[v];
+      for (int v = 0; v < T::vectors; ++v) sums[i][v] += a[i * packed_a_stride] * b_row[v];
     }
-    a += T::rows;
+    a += 1;
     b += T::cols;
   };
 
   // c comes from main memory. Ask for one row of it every few steps, so that it is here by the end.
   Index k = 0;
   for (const Target& target : targets) {
-    for (Index i = where.rows.begin; i < where.rows.end && k + 4 <= depth; ++i, k += 4) {
+    for (Index i = where.rows.begin; i < where.rows.end && k + steps_per_row <= depth;
+         ++i, k += steps_per_row) {
       const float* row = &target.view(i, where.cols.begin);
       for (int j = 0; j < T::cols; j += floats_per_cache_line) __builtin_prefetch(row + j, 1, 2);
       __builtin_prefetch(row + T::cols - 1, 1, 2);
-#pragma GCC unroll 4
-      for (int repeat = 0; repeat < 4; ++repeat) step();
+#pragma GCC unroll 1
+      for (int repeat = 0; repeat < steps_per_row; ++repeat) step();
     }
   }
-#pragma GCC unroll 4
-  for (; k < depth; ++k) step();
+  for (; k + 2 <= depth; k += 2, soon_needed += 4) {
+    __builtin_prefetch(soon_needed, 0, 2);
+    step();
+    step();
+  }
+  if (k < depth) step();
 
-  float tile[T::rows][T::cols];
-#pragma GCC unroll 16
-  for (int i = 0; i < T::rows; ++i) {
-#pragma GCC unroll 4
-    for (int v = 0; v < T::vectors; ++v) simd::store(&tile[i][v * Lanes], sum[i][v]);
-  }
   for (const Target& target : targets) {
-    const bool overwrite = first_panel && target.update == Update::overwrite;
-    const FloatView c = target.view.block(where);
-    const float sign = target.sign;
-    for (Index i = 0; i < c.rows; ++i) {
-      float* row = c.row(i);
-      if (c.cols < T::cols) {
-        for (Index j = 0; j < c.cols; ++j) row[j] = sign * tile[i][j] + (overwrite ? 0.0F : row[j]);
-        continue;
-      }
-      for (int j = 0; j < T::cols; j += Lanes) {
-        const Vector product = sign * simd::load<Lanes>(&tile[i][j]);
-        simd::store(row + j, overwrite ? product : product + simd::load<Lanes>(row + j));
-      }
-    }
+    store_tile<Lanes>(sums, target.view.block(where), target.sign,
+                      first_panel && target.update == Update::overwrite);
   }
 }
 

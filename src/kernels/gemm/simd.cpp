@@ -55,15 +55,14 @@ void multiply_block(const float* packed_a, const std::vector<Term>& b, const std
   simd::dispatch([&](auto lanes) {
     using T = Tile<lanes>;
     pack_b<T::cols>(b, {depth, block.cols}, packed_b, packed_b + depth.size() * padded_cols);
-    const Index strip_size = T::rows * depth.size();
-    const Index ahead_per_tile = round_up(ceil_div(strip_size, padded_cols / T::cols), floats_per_cache_line);
+    constexpr Index strip_size = T::rows * packed_a_stride;
+    const Index ahead_per_tile = strip_size / (padded_cols / T::cols);
     for (Index i = block.rows.begin; i < block.rows.end; i += T::rows, packed_a += strip_size) {
       const float* next_strip = packed_a + strip_size;
       for (Index j = block.cols.begin; j < block.cols.end; j += T::cols, next_strip += ahead_per_tile) {
-        for (Index p = 0; p < ahead_per_tile; p += floats_per_cache_line)
-          __builtin_prefetch(next_strip + p, 0, 2);
         microkernel<lanes>(packed_a, packed_b + (j - block.cols.begin) * depth.size(), depth.size(), c,
-                           intersect(block, {{i, i + T::rows}, {j, j + T::cols}}), depth.begin == 0);
+                           intersect(block, {{i, i + T::rows}, {j, j + T::cols}}), depth.begin == 0,
+                           next_strip);
       }
     }
   });
@@ -85,15 +84,15 @@ void multiply_panel(const std::vector<Term>& a, const std::vector<Term>& b, cons
       whole_tile_pieces({0, n}, round_up(fewest_blocks, ceil_div(threads, row_parts)), tile.cols);
 
   thread_local Workspace workspace;
-  float* const packed_a = workspace.reserve(round_up(rows.size(), tile.rows) * depth.size());
-  const auto strip_at = [&](Index row) { return packed_a + (row - rows.begin) * depth.size(); };
+  float* const packed_a = workspace.reserve(round_up(rows.size(), tile.rows) * packed_a_stride);
+  const auto strip_at = [&](Index row) { return packed_a + (row - rows.begin) * packed_a_stride; };
 
 #pragma omp parallel if (threaded)
   {
 #pragma omp for schedule(static)
     for (Index i = rows.begin; i < rows.end; i += tile.rows) {
       simd::dispatch([&](auto lanes) {
-        pack_a<Tile<lanes>::rows>(a, {intersect(rows, {i, i + tile.rows}), depth}, strip_at(i));
+        pack_a(a, {intersect(rows, {i, i + tile.rows}), depth}, Tile<lanes>::rows, strip_at(i));
       });
     }
 #pragma omp for collapse(2) schedule(dynamic)
