@@ -20,11 +20,17 @@ int cores_of_host(const Comm& local) {
 }  // namespace
 
 Cluster Cluster::discover(const Comm& world) {
+  Cluster cluster = describe(world, world.split_by_host());
+  set_cores_are_shared(cluster.local.size() > cluster.my_host().cores);
+  return cluster;
+}
+
+Cluster Cluster::describe(const Comm& world, const Comm& local) {
   struct Place {
     int leader;
     int cores;
   };
-  Cluster cluster{world, world.split_by_host(), {}, {}};
+  Cluster cluster{world, local, {}, {}};
   const Place mine{cluster.local.broadcast(world.rank()), cores_of_host(cluster.local)};
   const std::vector<Place> places = world.all_gather(mine);
   const std::vector<std::string> names = world.all_gather(host::name());
@@ -37,7 +43,6 @@ Cluster Cluster::discover(const Comm& world) {
     cluster.hosts[host].ranks.push_back(rank);
     cluster.host_of_rank.push_back(host);
   }
-  set_cores_are_shared(cluster.local.size() > mine.cores);
   return cluster;
 }
 

@@ -19,6 +19,8 @@ struct Host {
 struct Cluster {
   /// Collective.
   static Cluster discover(const Comm& world);
+  /// The same, with `local` taken for this rank's host.
+  static Cluster describe(const Comm& world, const Comm& local);
 
   const Host& my_host() const { return hosts[host_of_rank[world.rank()]]; }
 

@@ -19,11 +19,19 @@ int from_environment(std::initializer_list<const char*> names, int fallback) {
   return fallback;
 }
 
+std::string library_description() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
+
 }  // namespace
 
 LaunchedAs launched_as() {
-  return {from_environment({"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK"}, 0),
-          from_environment({"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"}, 1)};
+  const int size = from_environment({"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"}, 1);
+  return {from_environment({"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK"}, 0), size,
+          from_environment({"MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"}, size) < size};
 }
 
 std::string matching_launcher() {
@@ -31,16 +39,17 @@ std::string matching_launcher() {
 }
 
 std::string library_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
   // "MPICH Version:\t4.2.2\n..." or "Open MPI v4.1.4, package: ..."
-  std::istringstream first_clause(split(split(text.data(), '\n').front(), ',').front());
+  std::istringstream first_clause(split(split(library_description(), '\n').front(), ',').front());
   std::vector<std::string> words;
   for (std::string word; first_clause >> word;) {
     if (word != "Version:") words.push_back(word);
   }
   return join(words, " ");
+}
+
+bool uses_ucx() {
+  return library_description().find("ch4:ucx") != std::string::npos;
 }
 
 }  // namespace kplab::mpi

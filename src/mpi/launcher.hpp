@@ -9,6 +9,7 @@ namespace kplab::mpi {
 struct LaunchedAs {
   int rank = 0;
   int size = 1;
+  bool spans_hosts = false;
 };
 LaunchedAs launched_as();
 
@@ -17,5 +18,8 @@ std::string matching_launcher();
 
 /// The library's name and version, on one line.
 std::string library_version();
+
+/// Whether the library is an MPICH built on UCX, as Debian's is.
+bool uses_ucx();
 
 }  // namespace kplab::mpi

@@ -11,6 +11,28 @@
 
 namespace kplab::mpi {
 
+namespace {
+
+// MPICH's UCX device closes each TCP connection by a round trip, and stops answering once its own are closed,
+// so a rank that comes late hangs in MPI_Finalize. If every pair has talked, each needs the other's answer;
+// if nobody is still polling when the first starts, nobody can answer before it has asked.
+void line_up_for_ucx_shutdown() {
+  const Comm world = Comm::world();
+  if (!uses_ucx() || !launched_as().spans_hosts) return;
+  std::vector<char> tokens(world.size());
+  Requests greetings;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (rank == world.rank()) continue;
+    greetings.add(world.start_receive(as_row(&tokens[rank], 1), rank));
+    greetings.add(world.start_send(as_row(&tokens[world.rank()], 1), rank));
+  }
+  greetings.wait_idly();
+  world.barrier();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+}
+
+}  // namespace
+
 Session::Session() {
   // Overlap calls MPI from a second thread, but never from two at once.
   int provided = 0;
@@ -37,6 +59,7 @@ Session::Session() {
 
 Session::~Session() {
   MPI_Comm_free(&failures_);
+  line_up_for_ucx_shutdown();
   MPI_Finalize();
 }
 
