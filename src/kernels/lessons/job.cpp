@@ -127,7 +127,7 @@ Kernel mpi_kernel() {
   using Kind = OptionSpec::Kind;
   Usage usage{.name = "mpi",
               .summary = "a lesson in MPI: what each rank holds before and after a call",
-              .example = "mpi reduce --op maxloc --count 3",
+              .example = "mpiexec -n 2 kplab mpi reduce --op maxloc --count 3",
               .positional = "LESSON",
               .choices_title = "Lessons"};
   usage.options = with_shared_options(

@@ -144,19 +144,21 @@ Kernel describe(Usage usage) {
 }  // namespace
 
 Kernel vecadd_kernel() {
-  return describe<Operation::vecadd>(
-      {.name = "vecadd", .summary = "c = a + b, and the sum of c", .example = "vecadd --n 100 --fill 1,2"});
+  return describe<Operation::vecadd>({.name = "vecadd",
+                                      .summary = "c = a + b, and the sum of c",
+                                      .example = "mpiexec -n 2 kplab vecadd --n 100 --fill 1,2"});
 }
 
 Kernel dot_kernel() {
-  return describe<Operation::dot>(
-      {.name = "dot", .summary = "the dot product of a and b", .example = "dot --n 100 --fill 1,2"});
+  return describe<Operation::dot>({.name = "dot",
+                                   .summary = "the dot product of a and b",
+                                   .example = "mpiexec -n 2 kplab dot --n 100 --fill 1,2"});
 }
 
 Kernel sumsq_kernel() {
   return describe<Operation::sumsq>({.name = "sumsq",
                                      .summary = "the sum of the squares of a, and its 2-norm",
-                                     .example = "sumsq --fill ones"});
+                                     .example = "mpiexec -n 2 kplab sumsq --fill ones"});
 }
 
 }  // namespace kplab::vector

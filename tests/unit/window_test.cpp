@@ -1,0 +1,154 @@
+// conv's and pool's local kernels, and their check.
+#include <gtest/gtest.h>
+
+#include "kernels/conv/command.hpp"
+#include "kernels/conv/conv.hpp"
+#include "kernels/pool/command.hpp"
+#include "support/random_input.hpp"
+#include "support/simd_levels.hpp"
+
+namespace kplab::test {
+namespace {
+
+struct Case {
+  Case(Random& random, Shape window, Shape stride, Shape output)
+      : stride(stride),
+        filter(random.matrix(window.rows, window.cols)),
+        image(random.matrix((output.rows - 1) * stride.rows + window.rows,
+                            (output.cols - 1) * stride.cols + window.cols)),
+        frame(poisoned(output.rows, output.cols + 1)) {}
+
+  FloatView result() { return frame.view().col_band({0, frame.cols() - 1}); }
+
+  /// Counts the outputs that differ from `exact(window)`, and the guard elements that were written.
+  template <class Exact>
+  Index wrong(Exact exact, double allowed) {
+    Index count = 0;
+    for (Index i = 0; i < frame.rows(); ++i) {
+      for (Index j = 0; j < result().cols; ++j) {
+        const Block window{Range{0, filter.rows()}.shifted(i * stride.rows),
+                           Range{0, filter.cols()}.shifted(j * stride.cols)};
+        const double value = exact(image.view().block(window));
+        const bool right =
+            std::isnan(value) ? std::isnan(frame(i, j)) : std::abs(frame(i, j) - value) <= allowed;
+        count += right ? 0 : 1;
+      }
+      count += std::isnan(frame(i, result().cols)) ? 0 : 1;
+    }
+    return count;
+  }
+
+  Verdict check(const window::Reference& reference, double limit) {
+    Stencil stencil;
+    stencil.image = image.shape();
+    stencil.window = filter.shape();
+    stencil.stride = stride;
+    return window::check(stencil, reference, limit, InputReader(Part{whole(image.shape()), image.view()}),
+                         result(), {2, whole(result().shape())});
+  }
+
+  Shape stride;
+  Matrix<float> filter, image, frame;
+};
+
+std::vector<Case> cases() {
+  Random random(11);
+  std::vector<Case> all;
+  for (int trial = 0; trial < 20; ++trial) {
+    const Shape window{random.between(1, 5), random.between(1, 6)};
+    const Shape stride{random.between(1, 3), trial % 2 == 0 ? 1 : random.between(2, 7)};
+    all.emplace_back(random, window, stride, Shape{random.between(1, 5), random.between(1, 150)});
+  }
+  for (const Index side : {2, 4})
+    all.emplace_back(random, Shape{side, side}, Shape{side, side}, Shape{3, 83});
+  all.emplace_back(random, Shape{3, 3}, Shape{1, 1}, Shape{2, 4099});
+  return all;
+}
+
+void expect_convolves(const conv::LocalConv& kernel) {
+  for (Case& test : cases()) {
+    kernel(test.image.view(), test.filter.view(), test.stride, test.result());
+    const auto exact = [&](ConstFloatView window) {
+      double sum = 0;
+      for (Index t = 0; t < window.size(); ++t)
+        sum += double{test.filter.data()[t]} * window(t / window.cols, t % window.cols);
+      return sum;
+    };
+    EXPECT_EQ(test.wrong(exact, 1e-5), 0);
+  }
+}
+
+void expect_pools(const pool::LocalPool& kernel) {
+  for (const pool::Operation operation : {pool::Operation::max, pool::Operation::avg}) {
+    for (Case& test : cases()) {
+      for (Index i = 0; i < test.image.size(); ++i) test.image.data()[i] -= 1;  // all negative
+      for (Index i = 5; i < test.image.size(); i += 97) test.image.data()[i] = NAN;
+      kernel(test.image.view(), {test.filter.shape(), test.stride, operation}, test.result());
+      const auto exact = [&](ConstFloatView window) {
+        double sum = 0;
+        double largest = -10;
+        for (Index t = 0; t < window.size(); ++t) {
+          sum += window(t / window.cols, t % window.cols);
+          largest = std::fmax(largest, window(t / window.cols, t % window.cols));
+        }
+        return operation == pool::Operation::avg || std::isnan(sum) ? sum / window.shape().elements()
+                                                                    : largest;
+      };
+      EXPECT_EQ(test.wrong(exact, operation == pool::Operation::max ? 0 : 1e-6), 0);
+    }
+  }
+}
+
+TEST(Conv, Direct) {
+  expect_convolves(conv::direct);
+}
+TEST(Conv, Im2col) {
+  expect_convolves(conv::im2col);
+}
+TEST(Conv, SimdAtEveryWidth) {
+  for_each_simd_level([] { expect_convolves(conv::simd); });
+}
+TEST(Pool, Direct) {
+  expect_pools(pool::direct);
+}
+TEST(Pool, SimdAtEveryWidth) {
+  for_each_simd_level([] { expect_pools(pool::simd); });
+}
+
+TEST(ConvCheck, FindsASkippedLastColumnAndRowAndAnEmptyPatchMatrix) {
+  Random random(12);
+  Case test(random, {3, 3}, {1, 1}, {9, 14});
+  const auto failure = [&] {
+    return test.check(conv::reference(test.filter.view(), 1), float_limit(9)).failure;
+  };
+  const auto convolve = [&](Shape part) {
+    fill(test.result(), NAN);
+    conv::direct(test.image.view(), test.filter.view(), test.stride, test.result().block(whole(part)));
+  };
+  convolve({9, 14});
+  EXPECT_EQ(failure(), "");
+  test.frame(4, 4) += 1e-4F;
+  EXPECT_EQ(failure().find("element (4, 4), made by rank 2,"), 0U);
+  convolve({9, 13});
+  EXPECT_EQ(failure().find("element (0, 13)"), 0U);
+  convolve({8, 14});
+  EXPECT_EQ(failure().find("element (8, 0)"), 0U);
+  fill(test.result(), 0.0F);
+  EXPECT_EQ(failure().find("element (0, 0)"), 0U);
+}
+
+TEST(PoolCheck, FindsAMaximumThatStartedFromZeroAndADroppedNan) {
+  Random random(13);
+  Case test(random, {2, 2}, {2, 2}, {5, 5});
+  const pool::Pooling pooling{{2, 2}, {2, 2}, pool::Operation::max};
+  fill(test.image.view().block({{2, 4}, {6, 8}}), -0.5F);
+  pool::direct(test.image.view(), pooling, test.result());
+  EXPECT_TRUE(test.check(pool::reference(pooling), 0).passed());
+  test.frame(1, 3) = 0;
+  EXPECT_EQ(test.check(pool::reference(pooling), 0).failure.find("element (1, 3)"), 0U);
+  test.image(1, 1) = NAN;
+  EXPECT_EQ(test.check(pool::reference(pooling), 0).failure.find("element (0, 0)"), 0U);
+}
+
+}  // namespace
+}  // namespace kplab::test
