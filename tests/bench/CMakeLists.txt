@@ -11,3 +11,15 @@ foreach(source ${bench_sources})
   target_link_libraries(${name} PRIVATE kplab_lib Eigen3::Eigen)
   add_dependencies(benchmarks ${name})
 endforeach()
+
+find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
+find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
+target_include_directories(dense_bench SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+target_link_libraries(dense_bench PRIVATE ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+
+# This one runs under a launcher.
+find_library(SCALAPACK_LIBRARY NAMES scalapack-mpich scalapack REQUIRED)
+add_executable(scalapack_race scalapack_race.cpp)
+target_include_directories(scalapack_race PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(scalapack_race PRIVATE kplab_lib ${SCALAPACK_LIBRARY})
+add_dependencies(benchmarks scalapack_race)
