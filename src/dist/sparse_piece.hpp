@@ -5,6 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "core/fingerprint.hpp"
+#include "core/generator.hpp"
 #include "core/sparse_formats.hpp"
 #include "dist/sparse_rows.hpp"
 
@@ -24,19 +26,23 @@ struct SparsePiece {
 /// A hash that shows whether a kernel changed its input.
 class Fingerprint {
  public:
-  /// The bytes of a contiguous view.
+  /// The bits of a contiguous view, which is a whole number of 32-bit words.
   template <class T>
   Fingerprint& add(View<T> data) {
-    add_bytes(reinterpret_cast<const std::byte*>(data.data), data.size() * static_cast<Index>(sizeof(T)));
+    const Index words = data.size() * static_cast<Index>(sizeof(T)) / 4;
+    hash_ = random_word(hash_, fingerprint(as_row(reinterpret_cast<const float*>(data.data), words)));
     return *this;
   }
-  Fingerprint& add(std::vector<SparsePiece>& pieces);
+  Fingerprint& add(std::vector<SparsePiece>& pieces) {
+    for (SparsePiece& piece : pieces) {
+      for (const View<std::byte> array : piece.matrix.arrays()) add(array);
+    }
+    return *this;
+  }
 
   bool operator==(const Fingerprint&) const = default;
 
  private:
-  void add_bytes(const std::byte* bytes, Index count);
-
   std::uint64_t hash_ = 0;
 };
 

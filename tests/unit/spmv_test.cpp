@@ -146,6 +146,7 @@ TEST(Spmv, AutoFollowsTheStructure) {
   EXPECT_EQ(chosen(Laplacian{100}.structure()), SparseFormat::dia);
   EXPECT_EQ(chosen({{1000, 1000}, 4000, 1500, 4}), SparseFormat::ell);
   EXPECT_EQ(chosen({{1000, 1000}, 4000, 1500, 30}), SparseFormat::csr);
+  EXPECT_EQ(chosen({{1000, 1000}, 30000, 1500, 30}), SparseFormat::csr);
   EXPECT_EQ(chosen({{1000, 1000}, 0, 0, 0}), SparseFormat::csr);
 }
 

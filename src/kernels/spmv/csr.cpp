@@ -6,10 +6,16 @@
 namespace kplab::spmv {
 namespace {
 
+/// How far ahead to ask for entries: the processor's own prefetcher stops at each page.
+constexpr Index prefetch_entries = 256;
+
 void rows_times_vector(const CsrView a, const double* x, double* y, Range rows) {
   Index k = a.row_starts[rows.begin];
   for (Index i = rows.begin; i < rows.end; ++i) {
     const Index end = a.row_starts[i + 1];
+    const Index ahead = std::min(k + prefetch_entries, a.row_starts[a.rows]);
+    __builtin_prefetch(a.values + ahead);
+    __builtin_prefetch(a.columns + ahead);
     // Two sums, so that an addition need not wait for the one before.
     double even = 0;
     double odd = 0;

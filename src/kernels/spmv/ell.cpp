@@ -7,22 +7,33 @@
 namespace kplab::spmv {
 namespace {
 
-/// Rows whose part of y stays in the nearest cache while every slot adds to it.
-constexpr Index tile_rows = 64;
+/// Rows whose sums stay in registers while every slot adds to them.
+constexpr Index strip_rows = 16;
 
-void multiply_tile(const EllView a, View<const double> x, View<double> y, Range tile) {
-  std::fill_n(y.row(tile.begin), tile.size() * y.cols, 0.0);
+/// For `strip_rows` rows, and an x of one column.
+void multiply_full_strip(const EllView a, const double* x, double* y, Index first_row) {
+  // Each slot is two streams through memory, more than the processor's own prefetcher can follow.
+  const Index ahead = std::min(4 * strip_rows, a.rows - strip_rows - first_row);
+  constexpr int second_level_cache = 2;
+  double sums[strip_rows] = {};
   for (Index slot = 0; slot < a.width; ++slot) {
-    const Column* columns = a.columns + slot * a.rows;
-    const double* values = a.values + slot * a.rows;
-    if (x.cols == 1) {
-      for (Index i = tile.begin; i < tile.end; ++i) {
-        if (columns[i] != ell_padding) y.data[i] += values[i] * x.data[columns[i]];
-      }
-      continue;
+    const Column* columns = a.columns + slot * a.rows + first_row;
+    const double* values = a.values + slot * a.rows + first_row;
+    __builtin_prefetch(columns + ahead, 0, second_level_cache);
+    __builtin_prefetch(values + ahead, 0, second_level_cache);
+    __builtin_prefetch(values + ahead + strip_rows / 2, 0, second_level_cache);
+    for (Index i = 0; i < strip_rows; ++i) {
+      if (columns[i] != ell_padding) sums[i] += values[i] * x[columns[i]];
     }
-    for (Index i = tile.begin; i < tile.end; ++i) {
-      if (columns[i] != ell_padding) add_multiple(values[i], x.row(columns[i]), y.row(i), y.cols);
+  }
+  std::copy_n(sums, strip_rows, y + first_row);
+}
+
+void multiply_any_rows(const EllView a, View<const double> x, View<double> y, Range rows) {
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    std::fill_n(y.row(i), y.cols, 0.0);
+    for (Index k = i; k < a.width * a.rows && a.columns[k] != ell_padding; k += a.rows) {
+      add_multiple(a.values[k], x.row(a.columns[k]), y.row(i), y.cols);
     }
   }
 }
@@ -31,12 +42,11 @@ void multiply_tile(const EllView a, View<const double> x, View<double> y, Range 
 
 void multiply_ell(const EllView& a, View<const double> x, View<double> y) {
   on_threads(a.width * y.size(), [&](Index thread, Index threads) {
-    const Range rows = even_share({0, a.rows}, threads, thread);
-    simd::dispatch([&](auto /*lanes*/) {
-      for (Index i = rows.begin; i < rows.end; i += tile_rows) {
-        multiply_tile(a, x, y, {i, std::min(i + tile_rows, rows.end)});
-      }
-    });
+    Range rows = even_share({0, a.rows}, threads, thread);
+    for (; x.cols == 1 && rows.size() >= strip_rows; rows.begin += strip_rows) {
+      multiply_full_strip(a, x.data, y.data, rows.begin);
+    }
+    simd::dispatch([&](auto /*lanes*/) { multiply_any_rows(a, x, y, rows); });
   });
 }
 

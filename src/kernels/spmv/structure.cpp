@@ -42,9 +42,13 @@ std::string title(SparseFormat format) {
   return format == SparseFormat::dia ? "DIA" : "ELL";
 }
 
-FormatChoice choose_format(const Structure& structure, const std::vector<SparseFormat>& formats) {
+FormatChoice choose_format(const Structure& structure, std::vector<SparseFormat> formats) {
   if (formats.size() == 1) return {formats[0], "the implementation has no other format"};
   if (structure.entries == 0) return {formats[0], "the matrix has no entries"};
+  // ELL saves only a row's start, and with long rows that does not repay reading from so many places at once.
+  constexpr Index longest_ell_row = 8;
+  const bool too_long_for_ell =
+      structure.longest_row > longest_ell_row && std::erase(formats, SparseFormat::ell) > 0;
   // A product does two operations for each entry that it reads, so memory sets its speed.
   const auto bytes = [&](SparseFormat format) { return structure.layout(format).bytes(); };
   const SparseFormat best = *std::min_element(
@@ -53,6 +57,7 @@ FormatChoice choose_format(const Structure& structure, const std::vector<SparseF
   for (const SparseFormat format : formats) {
     if (format != best) others.push_back(fmt::format("{} {}", title(format), format_bytes(bytes(format))));
   }
+  if (too_long_for_ell) others.emplace_back("rows too long for ELL");
   return {best, fmt::format("{}, so {} reads least: {} ({})", describe(structure, best), title(best),
                             format_bytes(bytes(best)), join(others, ", "))};
 }

@@ -32,7 +32,7 @@ struct FormatChoice {
 };
 
 /// The one of `formats` that should multiply fastest.
-FormatChoice choose_format(const Structure& structure, const std::vector<SparseFormat>& formats);
+FormatChoice choose_format(const Structure& structure, std::vector<SparseFormat> formats);
 
 /// Why a format pads a matrix and what to use instead, or nothing if it is no larger than CSR.
 std::string padding_advice(const Structure& structure, SparseFormat format);
