@@ -15,6 +15,8 @@
 namespace kplab::lab {
 namespace {
 
+constexpr const char* record_start = "{\"schema\":";
+
 std::string this_executable() {
   std::string path(4096, '\0');
   path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
@@ -61,7 +63,7 @@ std::vector<std::string> job_words(const Launch& job, const std::vector<std::str
 
 /// The last line that starts so. Other lines are a launcher's, or a student's debugging.
 std::string find_record(const std::string& output) {
-  const std::size_t start = output.rfind("{\"schema\":");
+  const std::size_t start = output.rfind(record_start);
   const std::size_t end = output.find('\n', start);
   return end == std::string::npos ? "" : output.substr(start, end - start);
 }
@@ -102,7 +104,8 @@ Launched launch(const Launch& job) {
                                           "OMPI_MCA_hwloc_base_binding_policy=none",
                                           "PRTE_MCA_hwloc_default_binding_policy=none"},
                   .limit_seconds = job.limit_seconds,
-                  .while_waiting = job.while_waiting};
+                  .while_waiting = job.while_waiting,
+                  .last_words = record_start};
   process.words.emplace_back("--json");
 
   Launched result{run_process(process), "", ""};
@@ -111,6 +114,8 @@ Launched launch(const Launch& job) {
                                    process.words.front(), mpi::library_version()));
   }
   result.record = find_record(result.output);
+  // Some MPI builds hang on their way out of a job that has done all its work.
+  if (result.lingered) result.status = result.record.find("\"status\":\"ok\"") == std::string::npos ? 1 : 0;
   if (!result.succeeded() || result.record.empty()) result.reason = find_reason(result, job);
   return result;
 }

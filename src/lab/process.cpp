@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -153,14 +154,23 @@ Finished run_process(const Process& process) {
   const SignalCatcher catcher;
   const Stopwatch stopwatch;
   Child child(process);
+  double deadline = process.limit_seconds;
+  bool has_spoken = false;
   while (!child.gave_up && !child.wait_briefly()) {
-    child.gave_up = caught_signal != 0 || stopwatch.seconds() > process.limit_seconds;
+    const std::string& output = child.output.text;
+    if (!has_spoken && !process.last_words.empty() && output.ends_with('\n') &&
+        output.find(process.last_words) != std::string::npos) {
+      has_spoken = true;
+      deadline = std::min(deadline, stopwatch.seconds() + grace_seconds);
+    }
+    child.gave_up = caught_signal != 0 || stopwatch.seconds() > deadline;
     if (process.while_waiting) process.while_waiting();
   }
   const double seconds = stopwatch.seconds();
   child.stop();
   if (caught_signal != 0) throw Interrupted(static_cast<ExitStatus>(128 + caught_signal), "interrupted");
-  return {child.status, child.gave_up, seconds, std::move(child.output.text), std::move(child.errors.text)};
+  return {child.status, child.gave_up && !has_spoken, child.gave_up && has_spoken,
+          seconds,      std::move(child.output.text), std::move(child.errors.text)};
 }
 
 }  // namespace kplab::lab

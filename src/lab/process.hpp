@@ -22,12 +22,16 @@ struct Process {
   double limit_seconds = no_limit;
   /// Called a few times a second while it runs.
   std::function<void()> while_waiting{};
+  /// If not empty, the start of its last output. Once that has come, it gets only a few more seconds.
+  std::string last_words{};
 };
 
 struct Finished {
   /// As a shell gives it: 128 + N after signal N, and `not_found` if the program could not be started.
   int status = 0;
   bool timed_out = false;
+  /// It said its last words, and then had to be stopped.
+  bool lingered = false;
   double seconds = 0;
   /// Standard output and standard error. A flood loses its middle.
   std::string output;

@@ -114,6 +114,13 @@ def test_a_hung_run_is_ended_whole_and_the_rest_go_on(kplab):
     assert not sleeper_lives(kplab)
 
 
+def test_a_job_that_hangs_after_its_record_is_not_waited_for(kplab):
+    lingering = launcher(kplab, f'{kplab.mpiexec} "$@"; {HANG}')
+    assert kplab.run(*SWEEP, env=lingering, timeout=60).returncode == 0
+    assert statuses(kplab) == [(1, "ok"), (2, "ok"), (3, "ok")]
+    assert not sleeper_lives(kplab)
+
+
 def test_a_cluster_that_stops_answering_ends_the_sweep(kplab):
     (kplab.folder / "hosts").write_text("localhost\n")
     words = ["sweep", "sum", "--ranks", "2,3", "--hostfile", "hosts", "--output", "r.jsonl"]

@@ -76,18 +76,22 @@ class SectionCharts {
       }
       return joined_label(parts);
     };
+    // A line of one point says nothing about size, unless its other sizes were tried and are missing.
+    std::map<std::string, std::set<std::string>> sizes_tried;
+    for (const Row& row : section_.rows) sizes_tried[row.method].insert(row.size);
+    Rows rows = rows_;
+    std::erase_if(rows, [&](const Row* row) { return sizes_tried[row->method].size() < 2; });
     const Axis x = axis_of_counts(fmt::format("{} {}", say_("Size", "规模"), *side));
     add_lines(
         {"time-by-size",
          say_("Time by size, on logarithmic axes. The bars run from the fastest run to the slowest.",
               "时间随规模的变化（对数坐标）。误差线为最短至最长的一次运行。"),
          x, time_axis()},
-        rows_, label, [&](const Row& row) {
+        rows, label, [&](const Row& row) {
           return Point{side_of(row, *side), row.run.timing.median, row.run.timing.min, row.run.timing.max};
         });
 
-    Rows others = rows_;
-    std::erase_if(others,
+    std::erase_if(rows,
                   [](const Row* row) { return std::isnan(row->over_serial) || row->run.impl == "serial"; });
     if (section_.by_block) return;
     add_on_both_scales({"over-serial",
@@ -95,7 +99,7 @@ class SectionCharts {
                              "相对串行的加速比随规模的变化（含数据传输）"),
                         x,
                         {say_("Speed-up", "加速比")}},
-                       others, label, [&](const Row& row) {
+                       rows, label, [&](const Row& row) {
                          return Point{side_of(row, *side), row.over_serial};
                        });
   }

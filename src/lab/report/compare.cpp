@@ -145,7 +145,8 @@ void label(Section& section) {
       std::string& text = changes_method(name) ? row.method : row.variant;
       const std::string value = row.option(name);
       if (value.empty() || (name == "format" && value == row.run.impl)) continue;
-      text = joined_label({text, name == "schedule" ? value : fmt::format("{} {}", name, value)});
+      const bool speaks_for_itself = name == "schedule" || name == "hostfile";
+      text = joined_label({text, speaks_for_itself ? value : fmt::format("{} {}", name, value)});
     }
   }
   section.shared_options = shell_line(shared);

@@ -144,7 +144,7 @@ class Composer {
     }
     document.add(Kind::heading, say_("Commands", "运行命令"));
     if (!parents.empty()) document.parts.push_back({Kind::code, parents});
-    document.add(Kind::small_print, say_("Each run by itself, with its number:", "各次运行的命令及其编号："));
+    document.add(Kind::caption, say_("Each run by itself, with its number:", "各次运行的命令及其编号："));
     document.parts.push_back(launches);
   }
 

@@ -19,6 +19,7 @@ using Style = Series::Style;
 constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
 constexpr std::array point_shapes{7, 5, 9, 13, 11, 6, 4, 8, 2};
 constexpr std::array bar_colours{"#e69f00", "#005a8f", "#b5e3d5"};
+constexpr std::array dashes{"(10,6)", "(2,5)", "(12,5,2,5)", "(22,6)"};
 constexpr int width_pixels = 500;
 
 void replace_all(std::string& text, const std::string& from, const std::string& to) {
@@ -122,8 +123,8 @@ std::string plot_clause(const Series& series, std::size_t block, std::size_t nth
   const int shape = point_shapes[nth_of_style % point_shapes.size()];
   switch (series.style) {
     case Style::guide:
-      return fmt::format("$d{} with lines lc rgb '#666666' lw 1.3 dt {} title {}", block,
-                         2 + nth_of_style % 4, title);
+      return fmt::format("$d{} with lines lc rgb '#333333' lw 1.4 dt {} title {}", block,
+                         dashes[nth_of_style % dashes.size()], title);
     case Style::rings:
       return fmt::format("$d{} with points lc rgb '#000000' pt 6 ps 1.7 title {}", block, title);
     case Style::dots:

@@ -69,7 +69,8 @@ class RunTable {
     add(is_lesson ? say_("Ranks", "进程数") : say_("Ranks × threads", "进程数 × 线程数"), true,
         [&](const Row& row) {
           const Run& run = row.run;
-          if (is_lesson || run.threads == 0) return std::to_string(run.ranks);
+          if (is_lesson) return std::to_string(run.ranks);
+          if (run.threads == 0) return fmt::format("{} × –", run.ranks);
           return fmt::format("{}{} × {}", run.oversubscribed ? "† " : "", run.ranks, run.threads);
         });
     if (any([](const Row& row) { return row.run.hosts.size() > 1; })) {

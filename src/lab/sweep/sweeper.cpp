@@ -141,7 +141,7 @@ Run Sweeper::attempt(const Trial& trial) {
                                                  path_));
   }
 
-  // A record counts even if the launcher hangs or fails afterwards, as some do on their way out.
+  // A record counts even if the launcher fails afterwards.
   const std::string line = with_origin(result.record, origin_of(trial, result.seconds));
   if (const std::optional<Run> run = parse_run(line); run && run->measured()) {
     journal_.append(line);
