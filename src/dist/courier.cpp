@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "core/partition.hpp"
+
 namespace kplab {
 namespace {
 
-/// Enough to keep the link busy during the handshake that starts each large message.
+/// Enough to keep the link busy between two polls.
 constexpr std::size_t most_in_flight = 4;
+/// MPI sends a message up to about this size at once. A larger one starts with a handshake, whose answer
+/// would queue behind all the data that is travelling the other way.
+constexpr Index floats_in_a_message = 30'000;
 
 FloatView packed_like(FloatView view, std::vector<float>& buffer) {
   return {buffer.data(), view.rows, view.cols, view.cols};
@@ -27,6 +32,7 @@ Courier::Queue& Courier::queue_for(bool outgoing, int peer_rank) {
 }
 
 void Courier::add_outgoing(Parcel parcel) {
+  outgoing_bytes_ += parcel.view.shape().elements() * sizeof(float);
   queue_for(true, parcel.peer_rank).parcels.push_back(std::move(parcel));
 }
 
@@ -68,8 +74,11 @@ void Courier::start_next(Queue& queue) {
     wire = packed_like(parcel.view, flight.packed);
     if (queue.outgoing) copy(parcel.view, wire);
   }
-  flight.requests = queue.outgoing ? world_.start_send(wire, parcel.peer_rank)
-                                   : world_.start_receive(wire, parcel.peer_rank);
+  for (const Range piece : pieces_of_at_most({0, wire.size()}, floats_in_a_message)) {
+    const FloatView message = as_row(wire.data + piece.begin, piece.size());
+    flight.requests.add(queue.outgoing ? world_.start_send(message, parcel.peer_rank)
+                                       : world_.start_receive(message, parcel.peer_rank));
+  }
 }
 
 void Courier::retire_oldest(Queue& queue) {

@@ -33,6 +33,7 @@ class Courier {
   void add_outgoing(Parcel parcel);
   void add_incoming(Parcel parcel);
   bool has_parcels() const { return !queues_.empty(); }
+  double outgoing_bytes() const { return outgoing_bytes_; }
 
   /// Makes every parcel undelivered again.
   void restart();
@@ -63,6 +64,7 @@ class Courier {
   const mpi::Comm& world_;
   Timeline& timeline_;
   std::vector<Queue> queues_;
+  double outgoing_bytes_ = 0;
   std::vector<std::vector<float>> spare_buffers_;
 };
 

@@ -45,7 +45,7 @@ class Pipeline final : public Distribution {
     if (has_run_ && speeds_.hosts() > 1) {
       double flops = 0;
       for (const MyStep& step : steps_) flops += computation_.flops(step.task);
-      learn_from_run(speeds_, flops, context_);
+      learn_from_run(speeds_, flops, courier_->outgoing_bytes(), context_);
       adopt(planner_(speeds_));
     }
     if (!cluster_.local.is_root()) return;

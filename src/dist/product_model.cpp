@@ -6,15 +6,21 @@
 namespace kplab {
 namespace {
 
+/// The kernel reads and packs all of B again for each strip, which takes as long as multiplying this many
+/// rows.
+constexpr double rows_that_a_repacking_costs = 40;
+
 struct Rates {
   explicit Rates(const Speeds& speeds)
       : home(speeds.total_flops_per_s(speeds.home_ranks())),
         far(speeds.total_flops_per_s(speeds.far_ranks())),
-        link(speeds.link_bytes_per_s / sizeof(float)) {}
+        link(speeds.link_bytes_per_s / sizeof(float)),
+        repacking_rows(rows_that_a_repacking_costs * static_cast<double>(speeds.far_ranks().size())) {}
 
   double home;  // operations a second
   double far;
   double link;  // elements a second, each way
+  double repacking_rows;
 };
 
 double predict(double m, double n, double k, const ProductSplit& split, const Rates& rates) {
@@ -32,7 +38,8 @@ double predict(double m, double n, double k, const ProductSplit& split, const Ra
 
   // Then the tail's rows go out while finished rows come home. The link carries both at once.
   const double tail_in = k * tail / rates.link;
-  const double tail_work = 2 * k * tail * cols / rates.far;
+  const double tail_work =
+      tail == 0 ? 0 : 2 * k * (tail + most_strips * rates.repacking_rows) * cols / rates.far;
   const double tail_out = tail * cols / rates.link;
   const double first_strip_in = head_in + tail_in / most_strips;
   const double tail_done =

@@ -9,6 +9,7 @@ namespace {
 
 /// A shorter sample says more about start-up than about speed.
 constexpr double least_sample_seconds = 0.015;
+constexpr double least_bytes_to_time = 32e6;
 constexpr double most_sample_elements = 1 << 22;
 
 double seconds_of_task(const Computation& computation, const Task& task, const Context& context) {
@@ -76,6 +77,12 @@ std::vector<double> pool_by_host(double my_flops_per_s, const Context& context) 
   return context.world.all_gather(per_thread * context.threads);
 }
 
+/// Most of the way to the new rate, but not all: one run may have been disturbed.
+double corrected(double rate, double amount, double seconds) {
+  constexpr double trust = 0.7;
+  return seconds >= least_sample_seconds ? trust * amount / seconds + (1 - trust) * rate : rate;
+}
+
 }  // namespace
 
 Speeds measure_speeds(const Computation& computation, const Context& context) {
@@ -89,14 +96,19 @@ Speeds measure_speeds(const Computation& computation, const Context& context) {
   return speeds;
 }
 
-void learn_from_run(Speeds& speeds, double flops, const Context& context) {
-  const double seconds = context.timeline.totals().compute;
-  const double before = speeds.flops_per_s_of_rank[context.world.rank()];
-  // Most of the way to the new figure, but not all: one run may have been disturbed.
-  constexpr double trust = 0.7;
-  const double now =
-      seconds >= least_sample_seconds ? trust * flops / seconds + (1 - trust) * before : before;
-  speeds.flops_per_s_of_rank = pool_by_host(now, context);
+void learn_from_run(Speeds& speeds, double flops, double bytes_sent, const Context& context) {
+  const double computing = context.timeline.totals().compute;
+  const double mine = corrected(speeds.flops_per_s_of_rank[context.world.rank()], flops, computing);
+  speeds.flops_per_s_of_rank = pool_by_host(mine, context);
+
+  // All that rank 0 sends is ready from the start, so only the link holds it back.
+  double sending = 0;
+  for (const Timeline::Span& span : context.timeline.spans()) {
+    if (span.lane == Timeline::Lane::sending) sending = std::max(sending, span.end);
+  }
+  // A short burst ends when it is in the socket's buffer, long before it is across.
+  if (bytes_sent < least_bytes_to_time) sending = 0;
+  speeds.link_bytes_per_s = context.world.broadcast(corrected(speeds.link_bytes_per_s, bytes_sent, sending));
 }
 
 }  // namespace kplab
