@@ -54,7 +54,12 @@ def test_send_shows_before_and_after(kplab):
 
 def test_datatype_times_four_ways(kplab):
     rows = kplab.record("mpi", "datatype", "--count", 50, ranks=2)["tables"]["methods"]
-    assert {row["method"]: row["messages"] for row in rows} == {"many": 50, "count": 1, "datatype": 1, "pack": 1}
+    assert {row["method"]: row["messages"] for row in rows} == {
+        "many": 50,
+        "count": 1,
+        "datatype": 1,
+        "pack": 1,
+    }
     assert all(row["bytes"] == 400 and row["microseconds"] > 0 for row in rows)
 
 

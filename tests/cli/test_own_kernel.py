@@ -49,7 +49,11 @@ def grades(kplab, kernel, files, *options):
 EVEN_SPLIT = "return rows * rank / ranks;"
 FAULTS = {
     "gemm": [
-        ("leaves the BLAS path empty", edited(LOCAL, "#pragma omp parallel for if (c.rows > 64)", "return;"), "is nan"),
+        (
+            "leaves the BLAS path empty",
+            edited(LOCAL, "#pragma omp parallel for if (c.rows > 64)", "return;"),
+            "is nan",
+        ),
         ("overwrites B", at_end_of_gemm("*const_cast<float*>(b.data) = 1;"), "changed its input"),
         ("assumes whole rows", edited(LOCAL, "* b(t, j)", "* b.data[t * b.cols + j]"), "wrong result"),
         (
@@ -63,7 +67,7 @@ FAULTS = {
             "leftover rows",
         ),
         ("crashes", at_end_of_gemm("*reinterpret_cast<volatile int*>(8) = 1;"), "crash"),
-        ("exits", at_end_of_gemm("__builtin_exit(0);"), ""),
+        ("exits", at_end_of_gemm("__builtin_exit(0);"), "without a result"),
         ("does not compile", at_end_of_gemm("oops"), "oops"),
         ("is another kernel", edited(LOCAL, "void kplab::v1::gemm", "void matmul"), "defines neither"),
     ],
@@ -73,8 +77,16 @@ FAULTS = {
         ("never fills the patch", edited(LOCAL, "t < taps; ++t) patch", "t < 0; ++t) patch"), "is 0 but"),
     ],
     "pool": [
-        ("starts from the output", edited(LOCAL, "largest = image(", "largest = output(i, j); image("), "is nan"),
-        ("starts from zero", edited(LOCAL, "largest = image(", "largest = 0; image("), "is 0 but should be -2"),
+        (
+            "starts from the output",
+            edited(LOCAL, "largest = image(", "largest = output(i, j); image("),
+            "is nan",
+        ),
+        (
+            "starts from zero",
+            edited(LOCAL, "largest = image(", "largest = 0; image("),
+            "is 0 but should be -2",
+        ),
         ("drops NaN", edited(LOCAL, " || __builtin_isnan(value) != 0", ""), "should be nan"),
         (
             "needs a size that divides",
@@ -83,7 +95,11 @@ FAULTS = {
         ),
     ],
     "spmv": [
-        ("skips the last rank", edited(MPI, "if (rows > 0)", "if (rows > 0 && rank < ranks - 1)"), "is 0 but"),
+        (
+            "skips the last rank",
+            edited(MPI, "if (rows > 0)", "if (rows > 0 && rank < ranks - 1)"),
+            "is 0 but",
+        ),
         ("skips empty rows", edited(LOCAL, "y[i] = sum", "if (sum != 0) y[i] = sum"), "is nan"),
     ],
 }
@@ -94,11 +110,15 @@ def test_faults_are_caught_and_right_kernels_pass(kplab, right, kernel):
     files = [f"{name}.cpp" for name, _, _ in FAULTS[kernel]]
     for file, (_, source, _) in zip(files, FAULTS[kernel]):
         (kplab.folder / file).write_text(source)
-    *faulty, local, mpi = grades(kplab, kernel, [*files, right / "local.cpp", right / "mpi.cpp"], "--ranks", 3)
+    *faulty, local, mpi = grades(
+        kplab, kernel, [*files, right / "local.cpp", right / "mpi.cpp"], "--ranks", 3
+    )
     for row, (_, _, finding) in zip(faulty, FAULTS[kernel]):
         assert row["status"] == "failed" and finding in row["failure"] and row["seconds"] == "", row
     for row in (local, mpi):
-        assert row["status"] == "passed" and row["cases_passed"] == row["cases"] and float(row["gflops"]) > 0, row
+        assert (
+            row["status"] == "passed" and row["cases_passed"] == row["cases"] and float(row["gflops"]) > 0
+        ), row
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -113,7 +133,8 @@ def test_starters_compile_cleanly_and_fail_until_completed(kplab, kernel):
 def test_a_completed_starter_is_timed_beside_the_ladder(kplab):
     kplab.run("new", "spmv")
     starter = kplab.folder / "mine.cpp"
-    body = "y[i] = 0; for (auto e = a.row_starts[i]; e < a.row_starts[i + 1]; ++e) y[i] += a.values[e] * x[a.columns[e]];"
+    body = """y[i] = 0;
+    for (auto e = a.row_starts[i]; e < a.row_starts[i + 1]; ++e) y[i] += a.values[e] * x[a.columns[e]];"""
     starter.write_text(edited(starter.read_text(), "// Your code", body + "//"))
     result = kplab.run("check", "spmv", "--impl", "mine.cpp", "--ranks", 1, "--output", "grade.csv")
     assert result.returncode == 0, result.stdout + result.stderr
@@ -174,7 +195,9 @@ def test_the_cache_lasts_until_a_source_or_its_header_changes(kplab):
     compiler = kplab.folder / "counting-compiler"
     compiler.write_text('#!/bin/sh\necho >> calls\nexec c++ "$@"\n')
     compiler.chmod(0o755)
-    (kplab.folder / "mine.cpp").write_text('#include "my start.hpp"\n' + edited(LOCAL, "c(i, j) = 0", "c(i, j) = start"))
+    (kplab.folder / "mine.cpp").write_text(
+        '#include "my start.hpp"\n' + edited(LOCAL, "c(i, j) = 0", "c(i, j) = start")
+    )
 
     def status_and_compilations(start):
         (kplab.folder / "my start.hpp").write_text(f"constexpr float start = {start};")
@@ -190,9 +213,18 @@ def test_compiler_errors_are_shown_once_as_they_are(kplab):
     assert result.returncode == 2 and result.stderr.count("bad.cpp:1:14: error") == 1
 
 
+def test_a_missing_definition_or_compiler_is_named(kplab):
+    (kplab.folder / "mine.cpp").write_text("void helper(int);\n" + at_end_of_gemm("helper(1);"))
+    assert "install g++" in kplab.refusal("gemm", "--impl", "mine.cpp", env={"CXX": "./absent"}, status=3)
+    assert "uses helper(int)" in kplab.refusal("gemm", "--impl", "mine.cpp")
+
+
 def test_a_sweep_takes_a_file_beside_a_name(kplab, right):
     file = str(right / "local.cpp")
-    assert kplab.run("sweep", "gemm", "--impl", f"serial,{file}", "--n", 8, "--output", "r.jsonl").returncode == 0
+    assert (
+        kplab.run("sweep", "gemm", "--impl", f"serial,{file}", "--n", 8, "--output", "r.jsonl").returncode
+        == 0
+    )
     records = map(json.loads, (kplab.folder / "r.jsonl").read_text().splitlines())
     assert {(record["impl"], record["status"]) for record in records} == {("serial", "ok"), (file, "ok")}
 

@@ -146,14 +146,15 @@ Kernel describe(Usage usage, const std::string& n_help, std::unique_ptr<Job> (*p
 }  // namespace
 
 Kernel sum_kernel() {
-  return describe(
-      {.name = "sum", .summary = "1 + 2 + ... + n, exactly", .example = "mpiexec -n 2 kplab sum --n 100"},
-      "the last number, up to 10^12 (default 100)", plan_sum);
+  return describe({.name = "sum",
+                   .summary = "Add 1 + 2 + ... + n, exactly.",
+                   .example = "mpiexec -n 2 kplab sum --n 100"},
+                  "the last number, up to 10^12 (default 100)", plan_sum);
 }
 
 Kernel factorial_kernel() {
   return describe({.name = "factorial",
-                   .summary = "n!, exactly",
+                   .summary = "Multiply out n!, exactly.",
                    .example = "mpiexec -n 2 kplab factorial --n 100000 --output digits.txt"},
                   "the last factor, up to 10^9 if memory allows (default 20)", plan_factorial);
 }

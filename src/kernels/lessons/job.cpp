@@ -126,7 +126,7 @@ void require_two_ranks(const mpi::Comm& world, const std::string& command) {
 Kernel mpi_kernel() {
   using Kind = OptionSpec::Kind;
   Usage usage{.name = "mpi",
-              .summary = "a lesson in MPI: what each rank holds before and after a call",
+              .summary = "Show what each rank holds before and after an MPI call.",
               .example = "mpiexec -n 2 kplab mpi reduce --op maxloc --count 3",
               .positional = "LESSON",
               .choices_title = "Lessons"};

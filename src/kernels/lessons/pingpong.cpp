@@ -157,7 +157,7 @@ std::unique_ptr<Job> plan(Context& context) {
 
 Kernel pingpong_kernel() {
   return {{.name = "pingpong",
-           .summary = "latency and bandwidth by message size, for each pair of hosts (or of ranks, on one)",
+           .summary = "Measure latency and bandwidth for each pair of hosts, or of ranks on one host.",
            .example = "mpiexec -n 2 kplab pingpong",
            .options = with_shared_options({}, {})},
           plan};

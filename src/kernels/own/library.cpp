@@ -1,5 +1,6 @@
 #include "kernels/own/library.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -24,6 +25,12 @@ void* open_library(const std::string& bytes) {
   }
   const std::string path = fmt::format("{}/fd/{}", std::filesystem::canonical("/proc/self").string(), file);
   return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name && symbol.starts_with("_Z") ? name.get() : symbol;
 }
 
 /// A rank that polls takes steps while it waits, so its count says nothing of its work.
@@ -54,10 +61,10 @@ void Library::load(const std::string& bytes, const std::string& kernel) {
   void* library = open_library(bytes);
   if (library == nullptr) {
     const std::string reason = dlerror();
-    const std::size_t undefined = reason.find("undefined symbol");
-    if (undefined != std::string::npos) {
-      throw InputError(
-          fmt::format("{} uses something that it does not define ({})", path, reason.substr(undefined)));
+    constexpr std::string_view undefined = "undefined symbol: ";
+    if (const std::size_t at = reason.find(undefined); at != std::string::npos) {
+      throw InputError(fmt::format("{} uses {}, which it does not define", path,
+                                   demangled(reason.substr(at + undefined.size()))));
     }
     throw MachineError(fmt::format("{} cannot load {} as rank 0 compiled it: {}",
                                    context_->cluster.my_host().name, path, reason));

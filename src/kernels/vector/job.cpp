@@ -134,10 +134,10 @@ Kernel describe(Usage usage) {
   usage.options = {{"n", Kind::number, "N", "elements (default 1048576, or as many as the file has)"},
                    {"a", Kind::text, "FILE", "read a from a file of one row or one column"}};
   if (operation != Operation::sumsq) usage.options.push_back({"b", Kind::text, "FILE", "read b likewise"});
-  usage.options.push_back({"impl", Kind::word, "NAME", "the local kernel (default auto)"});
+  usage.options.push_back({"impl", Kind::word, "NAME", "one of those below (default auto)"});
   usage.options = with_shared_options(std::move(usage.options));
   usage.choices_title = "Implementations";
-  usage.choices = implementation_choices(implementations(operation), "simd");
+  usage.choices = implementation_choices(implementations(operation), "the fastest on a CPU: simd");
   return {std::move(usage), plan<operation>, {".npy", ".mtx", ".csv"}};
 }
 
@@ -145,19 +145,19 @@ Kernel describe(Usage usage) {
 
 Kernel vecadd_kernel() {
   return describe<Operation::vecadd>({.name = "vecadd",
-                                      .summary = "c = a + b, and the sum of c",
+                                      .summary = "Add two vectors, and sum the result.",
                                       .example = "mpiexec -n 2 kplab vecadd --n 100 --fill 1,2"});
 }
 
 Kernel dot_kernel() {
   return describe<Operation::dot>({.name = "dot",
-                                   .summary = "the dot product of a and b",
+                                   .summary = "Take the dot product of two vectors.",
                                    .example = "mpiexec -n 2 kplab dot --n 100 --fill 1,2"});
 }
 
 Kernel sumsq_kernel() {
   return describe<Operation::sumsq>({.name = "sumsq",
-                                     .summary = "the sum of the squares of a, and its 2-norm",
+                                     .summary = "Sum the squares of a vector, and give its 2-norm.",
                                      .example = "mpiexec -n 2 kplab sumsq --fill ones"});
 }
 

@@ -31,6 +31,7 @@ double feed_the_others(const Vectors& vectors, const Local& kernel, Index piece_
   const Index rounds = ceil_div(own.size(), piece_length);
   constexpr std::size_t rounds_in_flight = 8;
   std::deque<mpi::Requests> in_flight;
+  mpi::Requests results;  // Waiting for these as well would let the outward link run dry.
   double sum = 0;
   for (Index round = 0; round < rounds; ++round) {
     const Range piece{round * piece_length, (round + 1) * piece_length};
@@ -41,7 +42,7 @@ double feed_the_others(const Vectors& vectors, const Local& kernel, Index piece_
         const Range share = share_of(rank, vectors.n, world);
         const Range theirs = intersect(piece.shifted(share.begin), share);
         requests.add(send_input(vectors, theirs, rank, world));
-        requests.add(world.start_receive(vectors.view(vectors.c, theirs), rank));
+        results.add(world.start_receive(vectors.view(vectors.c, theirs), rank));
       }
       if (in_flight.size() > rounds_in_flight) in_flight.front().wait();
       if (in_flight.front().done()) in_flight.pop_front();
@@ -50,6 +51,7 @@ double feed_the_others(const Vectors& vectors, const Local& kernel, Index piece_
   }
   const auto scope = context.timeline.scope(Phase::collect, "last pieces");
   for (mpi::Requests& requests : in_flight) requests.wait();
+  results.wait();
   return sum;
 }
 

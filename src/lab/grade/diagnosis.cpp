@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <numeric>
 
@@ -21,7 +22,8 @@ std::string sanitizer_finding(const std::string& errors, const std::string& sour
   const std::vector<std::string> words = split(line_from(errors, "ERROR: AddressSanitizer: "), ' ');
   if (words.size() < 3) return "";
   const std::string place = line_from(errors, std::filesystem::path(source).filename().string() + ":");
-  return fmt::format("AddressSanitizer found a {}{}{}", words[2] == "SEGV" ? "crash (SEGV)" : words[2],
+  const bool is_signal = std::isupper(static_cast<unsigned char>(words[2][0])) != 0;
+  return fmt::format("{}: {}{}{}", is_signal ? "a crash" : "AddressSanitizer", words[2],
                      place.empty() ? "" : " at ", place);
 }
 

@@ -49,8 +49,9 @@ void Grader::set_up_sanitizer(Index ranks) {
   std::string obstacle = "it is not installed (the package is libasan)";
   if (const std::string runtime = own::sanitizer_runtime(); !runtime.empty()) {
     // MPI libraries keep memory until they exit, and UCX would take a crash's signal before the sanitizer.
-    sanitizer_ = {"LD_PRELOAD=" + runtime, "ASAN_OPTIONS=detect_leaks=0:handle_abort=1",
-                  "UCX_ERROR_SIGNALS="};
+    // The limit ends a loop that allocates before it can bring the machine down.
+    sanitizer_ = {"LD_PRELOAD=" + runtime,
+                  "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:hard_rss_limit_mb=1500", "UCX_ERROR_SIGNALS="};
     obstacle = try_a_built_in();
     if (obstacle.empty()) return;
     sanitizer_.clear();
