@@ -12,7 +12,7 @@ include(cmake/Dependencies.cmake)
 
 # Globbed, so that a new implementation is one file and one table row.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main|manual/[a-z_]+)\\.cpp$")
 add_library(kplab_lib STATIC ${library_sources})
 target_include_directories(kplab_lib PUBLIC src include)
 target_link_libraries(kplab_lib PUBLIC kplab_dependencies)
@@ -30,6 +30,7 @@ target_link_libraries(kplab PRIVATE kplab_lib)
 # `ssh board kplab` reads no profile, so the executable itself must know where its libraries are.
 set_target_properties(kplab PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kplab)
+include(cmake/Package.cmake)
 
 if(KPLAB_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/atomic_file.hpp"
+#include "kernels/table.hpp"
 #include "lab/sweep/sweeper.hpp"
 
 namespace kplab::lab {
@@ -17,11 +18,15 @@ Usage sweep_usage() {
       {"budget", Kind::text, "TIME", "end within this time, such as 10m, and skip what would not fit"},
       {"timeout", Kind::text, "TIME", "stop any run that takes longer (default 10m)"}};
   for (const OptionSpec& spec : sweepable_options()) options.push_back(spec);
+  std::vector<Choice> choices;
+  for (const Kernel& kernel : kernels()) choices.push_back({kernel.usage.name, kernel.usage.summary});
   return {.name = "sweep",
           .summary = "run a kernel with every combination of the listed options, and keep the records",
           .example = "kplab sweep gemm --n 500,1000 --ranks 1-4 --threads 1 --output gemm.jsonl",
           .positional = "KERNEL [LESSON]...",
-          .options = options};
+          .options = options,
+          .choices_title = "Kernels",
+          .choices = choices};
 }
 
 ExitStatus run_sweep(const Options& options, Sink& sink) {
