@@ -36,7 +36,8 @@ def png(width, height, rows, depth=8, interlace=0):
 
 def test_npy_of_every_real_type_order_and_version(kplab):
     rng = np.random.default_rng(1)
-    for turn, code in enumerate("<f2 >f2 >f4 <f8 >f8 i1 u1 >i2 <u2 <i4 >u4 >i8 <u8 ?".split()):
+    codes = ["<f2", ">f2", ">f4", "<f8", ">f8", "i1", "u1", ">i2", "<u2", "<i4", ">u4", ">i8", "<u8", "?"]
+    for turn, code in enumerate(codes):
         values = rng.uniform(0 if "u" in code else -120, 120, (5, 19, 2) if turn % 4 < 2 else (7, 18))
         values = values.astype(code, order="CF"[turn % 2])
         with open(kplab.folder / "in.npy", "wb") as file:
