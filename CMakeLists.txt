@@ -24,6 +24,10 @@ set_property(SOURCE src/mpi/launcher.cpp PROPERTY COMPILE_DEFINITIONS KPLAB_MPIE
 file(GLOB_RECURSE lab_sources src/lab/*.cpp)
 set_property(SOURCE ${lab_sources} APPEND PROPERTY COMPILE_OPTIONS -O1)
 include(cmake/OwnKernels.cmake)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC would move all of the microkernel's loads to its top, run out of registers, and spill the sums.
+  set_property(SOURCE src/kernels/gemm/simd.cpp PROPERTY COMPILE_OPTIONS -fno-schedule-insns)
+endif()
 
 add_executable(kplab src/cli/main.cpp)
 target_link_libraries(kplab PRIVATE kplab_lib)

@@ -11,6 +11,8 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 # The compiler wrapper describes the host's MPI, so name the target's. The host's launcher starts it well.
 set(libraries ${CMAKE_SYSROOT}/usr/lib/aarch64-linux-gnu)
 set(MPI_CXX_HEADER_DIR ${CMAKE_SYSROOT}/usr/include/aarch64-linux-gnu/mpich CACHE PATH "")
+set(MPI_CXX_LINK_FLAGS "" CACHE STRING "")
+set(MPI_CXX_COMPILER_INCLUDE_DIRS ${MPI_CXX_HEADER_DIR} CACHE STRING "")
 set(MPI_CXX_LIB_NAMES mpich CACHE STRING "")
 set(MPI_mpich_LIBRARY ${libraries}/libmpich.so CACHE FILEPATH "")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-rpath-link,${libraries}:${CMAKE_SYSROOT}/lib/aarch64-linux-gnu")

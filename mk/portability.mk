@@ -8,7 +8,6 @@ test-sanitize: ## the unit tests under AddressSanitizer and UBSan
 	@cmake --build $(BUILD)-sanitize -j $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error -R '^unit$$'
 
-# The 4024 x 4024 product of one test would take an emulator an hour; `make test` runs it.
 test-arm: ## cross-build for aarch64, and run the NEON kernels under qemu
 	@tools/install-packages build arm
 	@tools/arm-sysroot $(ARM_SYSROOT)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 
 import numpy as np
@@ -101,7 +102,7 @@ def test_the_record_is_complete_and_consistent(kplab):
     plain = {
         "schema": 1,
         "kernel": "gemm",
-        "impl": "simd",
+        "impl": "simd" if platform.machine() == "x86_64" else "blas",
         "ranks": 2,
         "data": "root",
         "schedule": "phases",

@@ -16,6 +16,13 @@ namespace {
 
 constexpr Index default_side = 4024;
 
+// `simd` beats OpenBLAS on x86. Elsewhere nobody has timed it, and OpenBLAS's assembly is the safer choice.
+#ifdef __x86_64__
+const std::string fastest = "simd";
+#else
+const std::string fastest = "blas";
+#endif
+
 /// Sizes come from the files where there are files, and from the options otherwise.
 Product read_sizes(const Options& options, const DenseInput& a, const DenseInput& b) {
   for (const DenseInput* input : {&a, &b}) {
@@ -53,7 +60,7 @@ std::unique_ptr<Distribution> distribute(const Product& product, bool overlap, C
 std::unique_ptr<Job> plan(Context& context) {
   const auto implementation = own::is_wanted(context)
                                   ? own::gemm_row(context)
-                                  : choose_implementation(implementations(), "simd", context);
+                                  : choose_implementation(implementations(), fastest, context);
   DenseInput a(context, "a", Operand::first);
   DenseInput b(context, "b", Operand::second);
   const auto product = std::make_shared<Product>(read_sizes(context.options, a, b));
@@ -92,7 +99,8 @@ Kernel kernel() {
                {"impl", Kind::word, "NAME", "one of those below (default auto), or your own FILE.cpp"},
            }),
            .choices_title = "Implementations",
-           .choices = implementation_choices(implementations(), "the fastest with the usual accuracy: simd")},
+           .choices =
+               implementation_choices(implementations(), "the fastest with the usual accuracy: " + fastest)},
           plan};
 }
 
