@@ -27,9 +27,9 @@ std::string tick_label(Axis::Unit unit, double value) {
 }
 
 std::vector<double> linear_ticks(double most) {
-  const double power = std::pow(10, std::floor(std::log10(most / 6)));
+  const double power = std::pow(10, std::floor(std::log10(most / 5)));
   double step = 10 * power;
-  for (const double factor : {5, 2, 1}) step = most / (factor * power) <= 6 ? factor * power : step;
+  for (const double factor : {5, 2, 1}) step = most / (factor * power) <= 5 ? factor * power : step;
   std::vector<double> ticks{0};
   while (ticks.back() < most * (1 - 1e-9)) ticks.push_back(step * static_cast<double>(ticks.size()));
   return ticks;

@@ -36,6 +36,10 @@ Axis axis_of_counts(const std::string& title, Axis::Unit unit = Axis::Unit::none
   return {title, Scale::log, unit, true};
 }
 
+std::string nothing(const Row& /*row*/) {
+  return "";
+}
+
 double side_of(const Row& row, const std::string& name) {
   const auto typed = parse_integer(row.option(name));
   return typed ? static_cast<double>(*typed) : number_of(field(row.run.shape, name));
@@ -46,7 +50,7 @@ std::string ranks_of(const Row& row, const Language& say) {
 }
 
 std::string threads_of(const Row& row, const Language& say) {
-  if (row.option("threads").empty()) return "";
+  if (row.option("threads").empty() || row.on_gpu()) return "";
   return say(counted(row.run.threads, "thread"), fmt::format("{} 线程", row.run.threads));
 }
 
@@ -57,7 +61,9 @@ class SectionCharts {
       if (row.run.ok()) rows_.push_back(&row);
     }
     ranks_ = if_varies([&](const Row& row) { return ranks_of(row, say_); });
-    threads_ = if_varies([&](const Row& row) { return threads_of(row, say_); });
+    threads_ = varies([](const Row& row) { return row.option("threads"); })
+                   ? Label([&](const Row& row) { return threads_of(row, say_); })
+                   : nothing;
     size_ = if_varies(
         [](const Row& row) { return parse_integer(row.size) ? fmt::format("n={}", row.size) : row.size; });
   }
@@ -91,17 +97,17 @@ class SectionCharts {
           return Point{side_of(row, *side), row.run.timing.median, row.run.timing.min, row.run.timing.max};
         });
 
-    std::erase_if(rows,
-                  [](const Row* row) { return std::isnan(row->over_serial) || row->run.impl == "serial"; });
+    // Serial keeps its place, with no points, so that each line has the same colour as in the chart of times.
     if (section_.by_block) return;
-    add_on_both_scales({"over-serial",
-                        say_("Speed-up over serial by size, moving the data included",
-                             "相对串行的加速比随规模的变化（含数据传输）"),
-                        x,
-                        {say_("Speed-up", "加速比")}},
-                       rows, label, [&](const Row& row) {
-                         return Point{side_of(row, *side), row.over_serial};
-                       });
+    add_on_both_scales(
+        {"over-serial",
+         say_("Speed-up over serial by size, moving the data included",
+              "相对串行的加速比随规模的变化（含数据传输）"),
+         x,
+         {say_("Speed-up", "加速比")}},
+        rows, label, [&](const Row& row) {
+          return Point{side_of(row, *side), row.run.impl == "serial" ? unknown : row.over_serial};
+        });
   }
 
   void add_scaling(bool by_ranks) {
@@ -189,9 +195,7 @@ class SectionCharts {
   using Locate = std::function<Point(const Row&)>;
 
   bool varies(const Label& label) const { return grouped(rows_, label).size() > 1; }
-  Label if_varies(const Label& label) const {
-    return varies(label) ? label : [](const Row& /*row*/) { return std::string(); };
-  }
+  Label if_varies(const Label& label) const { return varies(label) ? label : nothing; }
   Axis time_axis() const { return {say_("Time", "时间"), Scale::log, Axis::Unit::seconds}; }
 
   /// More lines than a reader can tell apart go on in another chart.

@@ -279,6 +279,9 @@ std::vector<Machine> compare(std::vector<Run> runs) {
       add_speed_ups(section);
       split_by_block(section, sections);
     }
+    // The roofline, which comes with `peak`, plots the runs of all the others.
+    std::stable_partition(sections.begin(), sections.end(),
+                          [](const Section& section) { return section.kernel != "peak"; });
     machine.sections = std::move(sections);
     for (Section& section : machine.sections) {
       for (Row& row : section.rows) row.number = row.lacks_gpu() ? 0 : ++number;

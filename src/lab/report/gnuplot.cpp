@@ -80,7 +80,6 @@ void drop_what_cannot_be_drawn(Chart& chart) {
       if (!fits(chart.y, point.low) || !fits(chart.y, point.high)) point.low = point.high = point.y;
     }
   }
-  std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
 }
 
 std::string axis_script(char name, const Axis& axis, const Ruler& ruler, Labels& labels) {
@@ -146,13 +145,14 @@ std::string script_for(const Chart& chart, Labels& labels) {
   std::vector<std::string> clauses;
   std::array<std::size_t, 5> drawn_in_style{};
   for (const Series& series : chart.series) {
+    const std::size_t nth_of_style = drawn_in_style[static_cast<int>(series.style)]++;
+    if (series.points.empty()) continue;
     data += fmt::format("$d{} << END\n", clauses.size());
     for (const Point& point : series.points) {
       data += fmt::format("{:e} {:e} {:e} {:e}\n", point.x, point.y, point.low, point.high);
     }
     data += "END\n";
-    clauses.push_back(plot_clause(series, clauses.size(), drawn_in_style[static_cast<int>(series.style)]++,
-                                  labels.stand_in(series.name)));
+    clauses.push_back(plot_clause(series, clauses.size(), nth_of_style, labels.stand_in(series.name)));
   }
   // The key lies under the plot, and the picture grows to hold it.
   const auto key_columns = std::clamp<Index>(60 / static_cast<Index>(labels.take_widest() + 7), 1, 4);
@@ -184,7 +184,8 @@ std::string tidied(std::string svg, const std::string& id_prefix) {
 
 std::string draw(Chart chart, const std::string& id_prefix) {
   drop_what_cannot_be_drawn(chart);
-  if (chart.series.empty()) return "";
+  const auto is_empty = [](const Series& series) { return series.points.empty(); };
+  if (std::all_of(chart.series.begin(), chart.series.end(), is_empty)) return "";
   Labels labels;
   const Finished gnuplot = run_process(
       {.words = {"gnuplot", "--default-settings"}, .input = script_for(chart, labels), .limit_seconds = 30});

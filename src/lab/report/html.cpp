@@ -29,7 +29,7 @@ td { border-top: 1px solid #e4e4e4; }
 .long { overflow-wrap: anywhere; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 td.number, td.short { white-space: nowrap; }
-tr, figure, .space { break-inside: avoid; }
+tr, figure, .space, ul:has(+ .space) { break-inside: avoid; }
 pre { font-size: .82em; background: #f5f5f5; padding: .7em; white-space: pre-wrap; overflow-wrap: anywhere; }
 figure { display: inline-block; vertical-align: top; box-sizing: border-box; width: 50%; margin: .6em 0;
   padding-right: 1em; }

@@ -41,10 +41,10 @@ Chart roofline_of(const Machine& machine, const Language& say) {
   for (const Run* peak : peaks) {
     const double gflops = number_of(field(peak->details, "peak_gflops"));
     const double bandwidth = number_of(field(peak->details, "memory_gbytes_per_s"));
-    Series roof{
-        fmt::format("{} {} × {}{}: {} GFLOP/s, {} GB/s", say("roof of", "上限"), peak->ranks, peak->threads,
-                    peak->oversubscribed ? " †" : "", significant(gflops), significant(bandwidth)),
-        Series::Style::guide};
+    Series roof{fmt::format("{} {} × {}{}: {} GFLOP/s, {} GB/s", say("ranks × threads =", "进程 × 线程 ="),
+                            peak->ranks, peak->threads, peak->oversubscribed ? " †" : "", significant(gflops),
+                            significant(bandwidth)),
+                Series::Style::guide};
     for (const double intensity :
          {ruler.from, std::clamp(gflops / bandwidth, ruler.from, ruler.to), ruler.to}) {
       roof.points.push_back({intensity, std::min(gflops, bandwidth * intensity)});
