@@ -49,12 +49,14 @@ double sum_on_threads(Index n, Term term) {
 
 }  // namespace
 
-double vectorised(Operation operation, Operands x) {
-  if (operation == Operation::dot)
-    return sum_on_threads(x.n, [x](Index i) { return double{x.a[i]} * x.b[i]; });
-  if (operation == Operation::sumsq)
-    return sum_on_threads(x.n, [x](Index i) { return double{x.a[i]} * x.a[i]; });
-  return sum_on_threads(x.n, [x](Index i) { return double{x.c[i] = x.a[i] + x.b[i]}; });
+double vectorised(Operation operation, Operands operands) {
+  const float* a = operands.a;
+  const float* b = operands.b;
+  float* c = operands.c;
+  const Index n = operands.n;
+  if (operation == Operation::dot) return sum_on_threads(n, [=](Index i) { return double{a[i]} * b[i]; });
+  if (operation == Operation::sumsq) return sum_on_threads(n, [=](Index i) { return double{a[i]} * a[i]; });
+  return sum_on_threads(n, [=](Index i) { return double{c[i] = a[i] + b[i]}; });
 }
 
 }  // namespace kplab::vector
