@@ -13,6 +13,7 @@ include(cmake/Dependencies.cmake)
 # Globbed, so that a new implementation is one file and one table row.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main|manual/[a-z_]+)\\.cpp$")
+include(cmake/Cuda.cmake)
 add_library(kplab_lib STATIC ${library_sources})
 target_include_directories(kplab_lib PUBLIC src include)
 target_link_libraries(kplab_lib PUBLIC kplab_dependencies)

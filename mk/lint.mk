@@ -14,8 +14,8 @@ lint-format:
 	@clang-format --dry-run --Werror $(CXX_FILES)
 
 lint-tidy:
-	@tools/install-packages build test lint bench
-	@$(call configure,$(BUILD)-lint,-DKPLAB_BENCH=ON)
+	@tools/install-packages build test lint bench cuda
+	@$(call configure,$(BUILD)-lint,-DKPLAB_BENCH=ON -DKPLAB_CUDA=ON)
 	@printf '%s\n' $(TIDY_FILES) | xargs -n 1 -P $(JOBS) tools/tidy $(BUILD)-lint
 
 lint-scripts:

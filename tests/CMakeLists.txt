@@ -33,3 +33,7 @@ foreach(file ${cli_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
     ENVIRONMENT "KPLAB_BUILD=${PROJECT_BINARY_DIR};${launch_environment}")
 endforeach()
+
+if(KPLAB_CUDA)
+  add_subdirectory(gpu EXCLUDE_FROM_ALL)
+endif()

@@ -63,7 +63,7 @@ std::string show_time(const Timing& timing) {
 
 std::string show_speed(const Record& record) {
   if (record.timing.on_device) {
-    return fmt::format("{:.5g} GFLOP/s with the copies, {:.5g} without; {:.4g} GB/s of device memory",
+    return fmt::format("{:.5g} GFLOP/s with the copies, {:.6g} without; {:.4g} GB/s of device memory",
                        record.gflops(), record.flops / record.timing.phases.compute / 1e9,
                        record.gbytes_per_s());
   }

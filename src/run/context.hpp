@@ -44,6 +44,8 @@ struct Context {
   bool oversubscribed = false;
 
   Timeline timeline;
+  /// Set by a local kernel that could not use its own method on this rank's part. The harness reports it.
+  std::string fallback;
   /// The record under construction. Rank 0's is the one that is printed.
   Record record;
 };

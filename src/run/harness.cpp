@@ -58,6 +58,15 @@ void add_rank_figures(const Job& job, Context& context) {
   }
 }
 
+void report_fallback(Context& context) {
+  for (const std::string& fallback : context.world.all_gather(context.fallback)) {
+    if (fallback.empty()) continue;
+    context.sink.note(fallback);
+    context.record.details.emplace_back("fallback", fallback);
+    return;
+  }
+}
+
 }  // namespace
 
 Record run_kernel(const Kernel& kernel, const Options& options, const mpi::Cluster& cluster, Sink& sink) {
@@ -74,6 +83,7 @@ Record run_kernel(const Kernel& kernel, const Options& options, const mpi::Clust
   const std::unique_ptr<Job> job = kernel.plan(context);
 
   time_job(*job, context, repeat);
+  report_fallback(context);
   if (options.has("trace")) write_trace(options.text("trace"), context.timeline, cluster);
 
   const double check_start = MPI_Wtime();

@@ -1,5 +1,7 @@
 #include "kernels/conv/command.hpp"
 #include "kernels/conv/conv.hpp"
+#include "kernels/conv/gpu.hpp"
+#include "kernels/gpu_implementation.hpp"
 
 namespace kplab::conv {
 
@@ -8,6 +10,7 @@ std::vector<Implementation<LocalConv>> implementations() {
       {"direct", "one sum for each output element", always(direct)},
       {"im2col", "windows copied into a matrix, then a BLAS product", always(im2col)},
       {"simd", "a vector of outputs at a time, summed in registers", always(simd)},
+      {"cuda", "GPU: a patch of outputs for each thread", KPLAB_ON_GPU(make_cuda)},
   };
 }
 

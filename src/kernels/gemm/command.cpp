@@ -9,6 +9,7 @@
 #include "dist/planners.hpp"
 #include "dist/summa.hpp"
 #include "kernels/gemm/check.hpp"
+#include "kernels/gemm/gpu.hpp"
 #include "kernels/own/dense.hpp"
 
 namespace kplab::gemm {
@@ -61,6 +62,10 @@ std::unique_ptr<Job> plan(Context& context) {
   const auto implementation = own::is_wanted(context)
                                   ? own::gemm_row(context)
                                   : choose_implementation(implementations(), fastest, context);
+  const int block = threads_per_block(context.options);
+  if (context.options.has("block") && implementation.name != "cuda-naive") {
+    context.sink.note(fmt::format("--block {} is ignored: only --impl cuda-naive uses it", block));
+  }
   DenseInput a(context, "a", Operand::first);
   DenseInput b(context, "b", Operand::second);
   const auto product = std::make_shared<Product>(read_sizes(context.options, a, b));
@@ -97,6 +102,7 @@ Kernel kernel() {
                {"a", Kind::text, "FILE", "read A"},
                {"b", Kind::text, "FILE", "read B"},
                {"impl", Kind::word, "NAME", "one of those below (default auto), or your own FILE.cpp"},
+               {"block", Kind::number, "THREADS", "cuda-naive's block: 8 to 1024 threads (default 256)"},
            }),
            .choices_title = "Implementations",
            .choices =

@@ -1,5 +1,7 @@
 #include "kernels/gemm/command.hpp"
 #include "kernels/gemm/gemm.hpp"
+#include "kernels/gemm/gpu.hpp"
+#include "kernels/gpu_implementation.hpp"
 
 namespace kplab::gemm {
 
@@ -11,6 +13,11 @@ std::vector<Implementation<LocalGemm>> implementations() {
       {"simd", "packed panels and a register microkernel", always(simd)},
       {"blas", "OpenBLAS's sgemm", always(blas)},
       {"strassen", "seven products for eight: fewer operations, a larger error", always(strassen), false},
+      {"cuda-naive", "GPU: a thread for each element", KPLAB_ON_GPU(make_cuda_naive)},
+      {"cuda-tiled", "GPU: tiles in shared memory", KPLAB_ON_GPU(make_cuda_tiled)},
+      {"cuda", "GPU: a patch in registers, with loads running ahead", KPLAB_ON_GPU(make_cuda)},
+      {"cublas", "GPU: cuBLAS's sgemm", KPLAB_ON_GPU(make_cublas)},
+      {"cuda-split", "GPU: fp16 tensor cores, corrected to fp32 accuracy", KPLAB_ON_GPU(make_cuda_split)},
   };
 }
 

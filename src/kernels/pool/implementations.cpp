@@ -1,4 +1,6 @@
+#include "kernels/gpu_implementation.hpp"
 #include "kernels/pool/command.hpp"
+#include "kernels/pool/gpu.hpp"
 
 namespace kplab::pool {
 
@@ -6,6 +8,7 @@ std::vector<Implementation<LocalPool>> implementations() {
   return {
       {"direct", "one pass over each window", always(direct)},
       {"simd", "rows combined by vector instructions, then columns", always(simd)},
+      {"cuda", "GPU: a thread for each window", KPLAB_ON_GPU(make_cuda)},
   };
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/spmv/implementations.hpp"
 
+#include "kernels/gpu_implementation.hpp"
+#include "kernels/spmv/gpu.hpp"
 #include "kernels/spmv/local.hpp"
 
 namespace kplab::spmv {
@@ -19,6 +21,9 @@ const std::vector<SpmvImplementation>& implementations() {
       {{"csr", "compressed rows: suits any matrix", on_format(multiply_csr)}, {SparseFormat::csr}},
       {{"dia", "diagonals: no column numbers to read", on_format(multiply_dia)}, {SparseFormat::dia}},
       {{"ell", "rows padded to one length", on_format(multiply_ell)}, {SparseFormat::ell}},
+      {{"cuda", "GPU: our kernel for the format", KPLAB_ON_GPU(make_cuda)},
+       {SparseFormat::csr, SparseFormat::dia, SparseFormat::ell}},
+      {{"cusparse", "GPU: cuSPARSE's CSR product", KPLAB_ON_GPU(make_cusparse)}, {SparseFormat::csr}},
   };
   return table;
 }

@@ -129,7 +129,7 @@ Grade Grader::grade(const std::string& source) const {
 std::vector<Run> Grader::race_the_ladder() const {
   std::vector<Run> runs;
   for (const Choice& rung : find_kernel(kernel_)->usage.choices) {
-    if (rung.name == "auto") continue;
+    if (rung.name == "auto" || rung.name.starts_with("cu")) continue;  // The race is on the CPU.
     const std::optional<Run> run = parse_run(launch(job_for(rung.name, exercise_.race, race_ranks_)).record);
     if (run && run->ok()) runs.push_back(*run);
   }

@@ -1,0 +1,24 @@
+#include "run/gpu.hpp"
+
+#include "cuda/device.hpp"
+#include "cuda/timer.hpp"
+
+namespace kplab {
+
+Gpu::Gpu(Context& context) : timeline_(&context.timeline) {
+  context.record.details.emplace_back("gpu", cuda::select_device(context.cluster.local.rank()).name);
+}
+
+void Gpu::run(const Steps& steps) const {
+  const auto host_seconds = [this](const std::function<void()>& step) {
+    const double start = timeline_->now();
+    step();
+    cuda::wait_for_device();
+    return timeline_->now() - start;
+  };
+  timeline_->add_device_time({.distribute = host_seconds(steps.copy_in),
+                              .compute = cuda::device_seconds(steps.compute),
+                              .collect = host_seconds(steps.copy_out)});
+}
+
+}  // namespace kplab

@@ -1,0 +1,257 @@
+// Times the GPU kernels beside their peers: device time only, on random input that is already on the card.
+#include <cmath>
+#include <numeric>
+
+#include "bench/race.hpp"
+#include "core/error.hpp"
+#include "core/generator.hpp"
+#include "core/matrix.hpp"
+#include "cuda/device.hpp"
+#include "cuda/timer.hpp"
+#include "gpu/cub_peer.hpp"
+#include "kernels/conv/device.hpp"
+#include "kernels/gemm/device.hpp"
+#include "kernels/pool/device.hpp"
+#include "kernels/spmv/device.hpp"
+#include "kernels/spmv/laplacian.hpp"
+#include "kernels/vector/device.hpp"
+
+namespace kplab::bench {
+namespace {
+
+using cuda::DeviceMatrix;
+
+constexpr int rounds = 21;
+
+/// Several launches in a row, so that the wait for the first is not counted against a short kernel.
+Contender on_device(const std::function<void()>& work, int launches) {
+  return [=] {
+    const auto all = [&] {
+      for (int i = 0; i < launches; ++i) work();
+    };
+    return cuda::device_seconds(all) / launches;
+  };
+}
+
+template <class T>
+struct Input {
+  Input(Shape shape, Operand operand, const std::string& fill = "random") : host(shape) {
+    Generator(Fill::parse(fill), 1, operand, shape.cols).generate(host.view());
+    device.upload(host.view());
+  }
+
+  Matrix<T> host;
+  DeviceMatrix<T> device;
+};
+
+void require_close(const std::string& what, double ours, double theirs, double tolerance) {
+  if (std::abs(ours - theirs) <= tolerance * std::abs(theirs)) return;
+  throw Error(ExitStatus::wrong_result, fmt::format("{} gave {}, and its peer {}", what, ours, theirs));
+}
+
+/// Two random matrices, and 16 evenly spread rows of their product in double.
+class Product {
+ public:
+  Product(Index n, const std::string& fill)
+      : n_(n), a_({n, n}, Operand::first, fill), b_({n, n}, Operand::second, fill), exact_(sampled_rows, n) {
+    c_.resize({n, n});
+    kplab::fill(exact_.view(), 0);
+#pragma omp parallel for
+    for (Index i = 0; i < sampled_rows; ++i) {
+      for (Index p = 0; p < n; ++p) {
+        for (Index j = 0; j < n; ++j) exact_(i, j) += double{a_.host(row_of(i), p)} * b_.host(p, j);
+      }
+    }
+  }
+
+  template <class Gemm>
+  std::function<void()> by(Gemm gemm) {
+    return [this, gemm] { gemm(a_.device.view(), b_.device.view(), c_.view()); };
+  }
+
+  /// The norm of the error over the norm of the product, on the sampled rows.
+  double error_of(const std::function<void()>& multiply) {
+    c_.fill_bytes(0xff);
+    multiply();
+    double error = 0;
+    double norm = 0;
+    Matrix<float> row(1, n_);
+    for (Index i = 0; i < sampled_rows; ++i) {
+      cuda::transfer(c_.view().row_band({row_of(i), row_of(i) + 1}), row.view());
+      for (Index j = 0; j < n_; ++j) {
+        error += std::pow(row(0, j) - exact_(i, j), 2);
+        norm += std::pow(exact_(i, j), 2);
+      }
+    }
+    return std::sqrt(error / norm);
+  }
+
+ private:
+  static constexpr Index sampled_rows = 16;
+  Index row_of(Index sample) const {
+    return sample * (n_ - 1) / (sampled_rows - 1);
+  }
+
+  Index n_;
+  Input<float> a_;
+  Input<float> b_;
+  DeviceMatrix<float> c_;
+  Matrix<double> exact_;
+};
+
+/// Returns the rows of the table of every rung's speed and error.
+std::string bench_gemm(Index n, double split_target) {
+  const cuda::Cublas cublas;
+  cuda::SplitGemm split;
+  const std::vector<std::string> names{"cublas", "cuda", "cuda-split", "cuda-tiled", "cuda-naive"};
+  const auto rungs = [&](Product& product) {
+    return std::vector{product.by([&](auto a, auto b, auto c) { cublas.multiply(a, b, c); }),
+                       product.by(cuda::gemm_registers), product.by(std::ref(split)),
+                       product.by(cuda::gemm_tiled),
+                       product.by([](auto a, auto b, auto c) { cuda::gemm_naive(a, b, c, 256); })};
+  };
+  Product with_signs(n, "random");
+  Product positive(n, "positive");
+  const auto work = rungs(with_signs);
+
+  auto seconds = race({on_device(work[0], 1), on_device(work[1], 1), on_device(work[2], 1)}, rounds);
+  for (const double slow : race({on_device(work[3], 1), on_device(work[4], 1)}, 3)) seconds.push_back(slow);
+  report(fmt::format("gemm {}, cuda-split", n), seconds[2], "cuBLAS fp32", seconds[0], split_target);
+  report(fmt::format("gemm {}, cuda", n), seconds[1], "cuBLAS fp32", seconds[0], 0.9);
+
+  std::string rows;
+  const double peer_error = with_signs.error_of(work[0]);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const double error = with_signs.error_of(work[i]);
+    const char* verdict = error <= 2 * peer_error ? ", met" : ", MISSED";
+    rows += fmt::format("| {} | {} | {:.1f} | {:.2e} | {:.2f}{} | {:.2e} |\n", n, names[i],
+                        2 * std::pow(n, 3) / seconds[i] / 1e12, error, error / peer_error,
+                        names[i] == "cuda-split" ? verdict : "", positive.error_of(rungs(positive)[i]));
+  }
+  return rows;
+}
+
+/// Returns the rows of the table of the exam's ladder.
+std::string bench_sumsq() {
+  constexpr Index n = Index{1} << 28;
+  const Input<float> a({1, n}, Operand::first);
+  DeviceMatrix<double> sums;
+  DeviceMatrix<float> peer_sum;
+  DeviceMatrix<std::byte> work_space;
+  sums.resize({1, cuda::most_partial_sums});
+  peer_sum.resize({1, 1});
+  std::size_t bytes = 0;
+  cub_sumsq(nullptr, bytes, a.device.data(), n, peer_sum.data());
+  work_space.resize({1, static_cast<Index>(bytes)});
+
+  const auto by = [&](auto rung, int launches) {
+    return on_device([&, rung] { rung(a.device.data(), n, sums.data()); }, launches);
+  };
+  const auto peer = [&] { cub_sumsq(work_space.data(), bytes, a.device.data(), n, peer_sum.data()); };
+  const auto seconds = race({by(cuda::sumsq_shuffle, 10), on_device(peer, 10)}, rounds);
+  double ours = 0;
+  float theirs = 0;
+  cuda::transfer(as_row(sums.data(), 1), as_row(&ours, 1));
+  peer_sum.download(as_row(&theirs, 1));
+  require_close("sumsq", ours, theirs, 1e-4);
+  report("sumsq 2^28, cuda", seconds[0], "CUB", seconds[1], 0.97);
+
+  const auto ladder = race({by(cuda::sumsq_block, 1), by(cuda::sumsq_grid, 1), by(cuda::sumsq_shared, 1),
+                            by(cuda::sumsq_tree, 1), by(cuda::sumsq_shuffle, 1)},
+                           3);
+  std::string row = "| GB/s at 2^28 |";
+  for (const double rung : ladder) row += fmt::format(" {:.0f} |", n * sizeof(float) / rung / 1e9);
+  return row + "\n";
+}
+
+void bench_images() {
+  constexpr Index n = 8192;
+  const Input<float> image({n, n}, Operand::first);
+  const Input<float> filter({3, 3}, Operand::second);
+  DeviceMatrix<float> copied;
+  DeviceMatrix<float> convolved;
+  DeviceMatrix<float> pooled;
+  copied.resize({n, n});
+  convolved.resize({n - 2, n - 2});
+  pooled.resize({n / 4, n / 4});
+  const auto copy = [&] {
+    cuda::check(
+        cudaMemcpyAsync(copied.data(), image.device.data(), n * n * sizeof(float), cudaMemcpyDeviceToDevice),
+        "cudaMemcpyAsync");
+  };
+  const auto convolve = [&] {
+    cuda::convolve(image.device.view(), filter.device.view(), {1, 1}, convolved.view());
+  };
+  const auto pool = [&] { cuda::pool_max(image.device.view(), {4, 4}, {4, 4}, pooled.view()); };
+  const auto seconds = race({on_device(copy, 10), on_device(convolve, 10), on_device(pool, 10)}, rounds);
+  report("conv 3x3, 8192^2, cuda", seconds[1], "a device copy", seconds[0], 0.75);
+  report("max pool 4x4, 8192^2, cuda", seconds[2], "a device copy", seconds[0], 1.4);
+}
+
+/// Returns the row of the table of formats.
+std::string bench_spmv() {
+  const spmv::Laplacian grid{4000};
+  const Index n = grid.points();
+  const CsrMatrix a = grid.make_rows({0, n});
+  const Input<double> input({1, n}, Operand::first);
+  DeviceMatrix<double> output;
+  const View<const double> x{input.device.data(), n, 1, 1};
+  const View<double> y{output.resize({1, n}).data, n, 1, 1};
+
+  cuda::Cusparse cusparse;
+  std::array<cuda::DeviceSparse, 4> copies;
+  std::vector<Contender> contenders{on_device(copies[0].upload(cusparse, a.view(), x, y), 10)};
+  for (const SparseFormat format : {SparseFormat::csr, SparseFormat::dia, SparseFormat::ell}) {
+    const SparseMatrix converted(a.view(), {0, n}, format);
+    contenders.push_back(on_device(copies[contenders.size()].upload(converted.view(), x, y), 10));
+  }
+  const auto seconds = race(contenders, rounds);
+  report("spmv 4000^2 grid, cuda, best format", *std::min_element(seconds.begin() + 1, seconds.end()),
+         "cuSPARSE CSR", seconds[0], 1.25);
+
+  Matrix<double> result(1, n);
+  std::vector<double> squares;
+  std::string row = "| 4000^2 grid |";
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    output.fill_bytes(0xff);
+    contenders[i]();
+    output.download(result.view());
+    squares.push_back(std::inner_product(result.data(), result.data() + n, result.data(), 0.0));
+    require_close("spmv", squares.back(), squares.front(), 1e-10);
+    row += " " + format_seconds(seconds[i]) + " |";
+  }
+  return row + "\n";
+}
+
+void bench_all() {
+  fmt::print("{}\n\n", cuda::select_device(0).name);
+  fmt::print("| Ours | Time | Peer | Time | Ratio | Target | |\n|---|---|---|---|---|---|---|\n");
+  std::string gemm_rows = bench_gemm(4024, 2.3);
+  gemm_rows += bench_gemm(8000, 3);
+  const std::string sumsq_row = bench_sumsq();
+  bench_images();
+  const std::string spmv_row = bench_spmv();
+  fmt::print(
+      "\n| n | gemm | TFLOP/s | Error, signed | Over cuBLAS's | Error, positive "
+      "|\n|---|---|---|---|---|---|\n{}",
+      gemm_rows);
+  fmt::print(
+      "\n| sumsq | cuda-block | cuda-grid | cuda-shared | cuda-tree | cuda |\n|---|---|---|---|---|---|\n{}",
+      sumsq_row);
+  fmt::print("\n| spmv | cusparse | cuda, CSR | cuda, DIA | cuda, ELL |\n|---|---|---|---|---|\n{}",
+             spmv_row);
+}
+
+}  // namespace
+}  // namespace kplab::bench
+
+int main() {
+  try {
+    kplab::bench::bench_all();
+    return 0;
+  } catch (...) {
+    const kplab::Error error = kplab::current_error();
+    std::fprintf(stderr, "gpu_bench: %s\n", error.what());
+    return static_cast<int>(error.status());
+  }
+}
