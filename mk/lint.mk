@@ -22,7 +22,7 @@ lint-scripts:
 	@tools/install-packages lint
 	@shellcheck -x $(SHELL_FILES)
 	@$(RUFF) check --quiet . && $(RUFF) format --quiet --check .
-	@$(if $(PYTHON_SOURCES),/usr/bin/python3 -m mypy --strict --ignore-missing-imports $(PYTHON_SOURCES))
+	@$(if $(PYTHON_SOURCES),/usr/bin/python3 -m mypy --strict --explicit-package-bases --ignore-missing-imports $(PYTHON_SOURCES))
 
 format: ## reformat the C++ and Python sources
 	@clang-format -i $(CXX_FILES)

@@ -1,0 +1,10 @@
+---
+- name: Check the inventory
+  hosts: all
+  any_errors_fatal: true
+  tags: [always]
+  roles:
+    - settings
+  tasks:
+    - name: Check names, addresses and settings
+      check_inventory:

@@ -1,0 +1,28 @@
+---
+- name: Set up a machine that works alone
+  hosts: standalone
+  vars:
+    cluster_boards: [localhost]
+  pre_tasks:
+    - name: Gather facts
+      ansible.builtin.setup:
+        gather_subset: ["!all", "!min", distribution, platform]
+      tags: [always]
+  roles:
+    - settings
+    - packages
+    - software
+  tasks:
+    - name: Run the kernels
+      ansible.builtin.import_role:
+        name: verify
+        tasks_from: kernels
+      when: not ansible_check_mode
+
+    - name: Say what comes next
+      ansible.builtin.debug:
+        msg:
+          - "kplab works. Type next:"
+          - "    . {{ kplab_prefix }}/env.sh"
+          - "    mpiexec -n {{ kplab_slots }} kplab gemm"
+      when: not ansible_check_mode

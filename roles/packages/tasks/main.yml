@@ -1,0 +1,12 @@
+---
+- name: List the missing packages
+  missing_packages:
+    family: "{{ ansible_facts.os_family }}"
+    names: "{{ packages_by_family[ansible_facts.os_family] }}"
+  register: packages_status
+  # A dry run stops here, since a factory board has no way to its repositories yet.
+  changed_when: ansible_check_mode and packages_status.missing | length > 0
+
+- name: Fetch the missing packages
+  ansible.builtin.include_tasks: fetch.yml
+  when: packages_status.missing | length > 0 and not ansible_check_mode

@@ -1,0 +1,17 @@
+---
+known_checksums:
+  mpich-4.2.2: 883f5bb3aeabf627cb8492ca02a03b191d09836bbe0f599d8508351179781d41
+  openblas-0.3.30: 27342cff518646afb4c2b976d809102e368957974c250a25ccc965e53063c95d
+  openblas-0.3.8: 8f86ade36f0dbed9ac90eb62575137388359d97d8f93093b38abe166ad7ef3a8
+  json-3.11.3: d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d
+
+checkout: "{{ playbook_dir | dirname }}"
+known_hosts_file: "{{ inventory_dir }}/known_hosts"
+cluster_addresses: "{{ cluster_boards | map('extract', hostvars, 'kplab_address') | list }}"
+cluster_slots: "{{ cluster_boards | map('extract', hostvars) | map(attribute='kplab_slots', default=2) | map('int') | list }}"
+cluster_hostfile: "{{ cluster_boards | zip(cluster_slots) | map('join', ':') | list }}"
+lab_accounts: "{{ ([kplab_user] + kplab_admins | map(attribute='name') | list) | unique | list }}"
+# A dry run makes no accounts, so it cannot look into the homes of those that are new.
+existing_accounts: >-
+  {{ lab_accounts | difference(accounts_made.results | default([]) | select('changed') | map(attribute='item') | list)
+     if ansible_check_mode else lab_accounts }}

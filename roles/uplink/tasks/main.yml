@@ -1,0 +1,13 @@
+---
+- name: Check NetworkManager, and set the gateway
+  wired_route:
+    address: "{{ contact.address }}"
+    look_for_twins: "{{ contact.address != kplab_address }}"
+    gateway: "{{ kplab_gateway }}"
+    dns: "{{ kplab_dns }}"
+
+- name: Join the Wi-Fi network
+  wifi_profile:
+    ssid: "{{ kplab_wifi_ssid | string }}"
+    password: "{{ kplab_wifi_password | string }}"
+  when: kplab_wifi_ssid | string | length > 0

@@ -1,0 +1,15 @@
+---
+# The hostfile in ~/matrix may be a student's own, so the boards are named here.
+- name: Run each kernel on every board, and check its result
+  ansible.builtin.command:
+    cmd: >-
+      timeout --kill-after=10 300 {{ kplab_prefix }}/bin/mpiexec -hosts {{ cluster_hostfile | join(',') }}
+      -n {{ cluster_slots | sum }} {{ kplab_prefix }}/bin/kplab {{ item }} --n 512 --repeat 1 --json
+    chdir: /
+  loop: [gemm, conv, pool]
+  register: verify_run
+  changed_when: false
+  failed_when: >-
+    verify_run.rc != 0
+    or (verify_run.stdout_lines[-1] | from_json).per_rank | map(attribute='host') | unique | list | length
+    != cluster_boards | length
