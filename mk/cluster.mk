@@ -1,0 +1,26 @@
+# Provisioning, on virtual boards. docs/testbed.md describes them.
+FLAVOUR ?= openeuler
+ON ?= kp-pro1
+SCENARIO ?=
+testbed = PYTHONPATH=tests/cluster /usr/bin/python3 -B -m testbed
+
+.PHONY: test-cluster cluster-up cluster-shell cluster-down lint-ansible
+
+test-cluster: ## run site.yml on virtual boards (needs root; SCENARIO=WORD picks some tests)
+	@tools/install-packages cluster
+	/usr/bin/python3 -B -m pytest tests/cluster -v --tb=short -p no:cacheprovider --durations=5 -k '$(SCENARIO)'
+
+cluster-up: ## start two virtual boards and set them up (needs root; FLAVOUR=openeuler or debian)
+	@tools/install-packages cluster
+	@$(testbed) up --flavour $(FLAVOUR)
+
+cluster-shell: ## log in to the first virtual board (ON=pc: to the PC that set it up)
+	@$(testbed) shell --on $(ON)
+
+cluster-down: ## remove the virtual boards
+	@$(testbed) down
+
+lint-ansible: ## yamllint and ansible-lint
+	@tools/install-packages cluster
+	@yamllint --strict site.yml ansible inventory roles
+	@LC_ALL=C.UTF-8 ansible-lint --offline --strict site.yml ansible/*.yml roles/* </dev/null

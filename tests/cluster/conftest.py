@@ -1,0 +1,77 @@
+import os
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from secrets_in_use import use_secrets
+from testbed.lab import Lab, dismantle
+from testbed.machine import wait_until
+
+
+def pytest_sessionstart(session):
+    if os.geteuid() != 0:
+        pytest.exit("Virtual boards need root: run this with sudo.", returncode=2)
+
+
+@contextmanager
+def running_lab(flavour, boards):
+    folder = Path(tempfile.mkdtemp(prefix="kplab-", dir="/var/tmp"))
+    try:
+        lab = Lab(folder, flavour, boards)
+        yield lab
+    finally:
+        dismantle(folder)
+
+
+@pytest.fixture
+def factory():
+    """Makes a lab whose factory boards are all plugged in."""
+    with ExitStack() as stack:
+
+        def make(flavour="openeuler", boards=1):
+            lab = stack.enter_context(running_lab(flavour, boards))
+            for board in lab.boards:
+                board.plug_in()
+            return lab
+
+        yield make
+
+
+def restart(lab):
+    for board in lab.boards:
+        board.reboot()
+
+
+@pytest.fixture(scope="session")
+def openeuler():
+    """The course's cluster, from one run with the shipped inventory, and restarted since."""
+    with running_lab("openeuler", boards=2) as lab:
+        lab.first_run = lab.site().succeeded()
+        restart(lab)
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def debian():
+    """A cluster with every optional setting, whose set-up was interrupted twice, and restarted since."""
+    with running_lab("debian", boards=2) as lab:
+        use_secrets(lab)
+        first = lab.boards[0]
+        first.plug_in()
+        first.run(
+            r"printf '127.0.1.1 KP-PRO1 old-name # mine\n192.168.10.9 kp-pro2\n10.0.0.1 printer' >>/etc/hosts"
+        )
+        runs = [lab.site("-vvv", interrupt_at="Wait for the board there")]
+        wait_until(lambda: first.addresses() == ["192.168.10.78/24"], "the address on trial")
+        runs.append(lab.site("-vvv", interrupt_at="Install mpich"))
+        assert not any(run.says("PLAY RECAP") for run in runs), [run.excerpt() for run in runs]
+        lab.first_run = lab.site("-vvv").succeeded()
+        lab.verbose_output = "".join(run.output for run in [*runs, lab.first_run])
+        restart(lab)
+        yield lab
+
+
+@pytest.fixture(params=["openeuler", "debian"])
+def cluster(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,106 @@
+"""The machines of the test bed, and how to run commands on them."""
+
+import subprocess
+import time
+from pathlib import Path
+
+from . import cache
+
+ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8"}
+# Time limits only end what hangs. They are long, so that a busy machine does not fail a test.
+PATIENCE_SECONDS = 600
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited in vain for {what}")
+        time.sleep(0.3)
+
+
+class Machine:
+    def enter(self):
+        """The words that make a command run on this machine."""
+        raise NotImplementedError
+
+    def attempt(self, script, stdin="", timeout=PATIENCE_SECONDS):
+        return subprocess.run(
+            [*self.enter(), "bash", "-c", script],
+            input=stdin,
+            env=ENVIRONMENT,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=timeout,
+        )
+
+    def succeeds(self, script):
+        return self.attempt(script).returncode == 0
+
+    def run(self, script, **options):
+        result = self.attempt(script, **options)
+        if result.returncode != 0:
+            raise AssertionError(f"`{script}` ended with {result.returncode}:\n{result.stdout}")
+        return result.stdout.strip()
+
+
+class Pc(Machine):
+    def __init__(self, pid, checkout):
+        self.pid, self.checkout = pid, checkout
+
+    def enter(self):
+        namespaces = ["--net", "--mount", "--pid", "--uts"]
+        return ["nsenter", f"--target={self.pid}", *namespaces, "env", f"-C{self.checkout}", "HOME=/run/home"]
+
+
+class Board(Machine):
+    """A factory board that is switched on, with its cable not yet plugged in."""
+
+    def __init__(self, pc, number, flavour, folder):
+        self.pc, self.number, self.folder = pc, number, folder
+        self.wire = f"wire{number}"
+        folder.mkdir()
+        layers = ":".join(map(str, cache.layers(flavour)))
+        script = Path(__file__).with_name("boot.sh")
+        with (folder / "console").open("w") as console:
+            self.power = subprocess.Popen(
+                [*pc.enter(), script, str(number), flavour, folder, layers, cache.compiler_cache()],
+                env=ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                stdout=console,
+                stderr=console,
+                start_new_session=True,
+            )
+
+    def init_pid(self):
+        cgroup = Path(f"/proc/{self.pc.pid}/root/sys/fs/cgroup/board{self.number}/payload/init.scope")
+        try:
+            pids = (cgroup / "cgroup.procs").read_text().split()
+            return next(pid for pid in pids if "\t1\nNSpgid" in Path(f"/proc/{pid}/status").read_text())
+        except (OSError, StopIteration):
+            return None
+
+    def enter(self):
+        namespaces = ["--net", "--mount", "--pid", "--uts", "--ipc", "--root", "--wd"]
+        return ["nsenter", f"--target={self.init_pid()}", *namespaces, "env", "HOME=/root"]
+
+    def is_up(self):
+        if self.power.poll() is not None:
+            raise RuntimeError(f"the board is off:\n{(self.folder / 'console').read_text()[-3000:]}")
+        return self.init_pid() and self.succeeds("systemctl is-active ssh && nmcli general")
+
+    def addresses(self):
+        return self.run("ip -4 -brief address show eth0").split()[2:]
+
+    def plug_in(self):
+        wait_until(self.is_up, "the board to start")
+        (self.folder / "plugged").touch()
+        self.pc.run(f"ip link set {self.wire} up")
+        wait_until(self.addresses, "the board's address")
+
+    def reboot(self):
+        before = self.init_pid()
+        self.attempt("systemctl reboot")
+        wait_until(lambda: self.init_pid() not in (None, before), "the board to restart")
+        self.plug_in()
