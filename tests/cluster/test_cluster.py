@@ -68,9 +68,8 @@ def test_kplab_runs_across_the_wire(cluster):
         return int(cluster.pc.run(f"cat /sys/class/net/{port}/statistics/tx_bytes"))
 
     before = received("wire2")
-    command = (
-        f"cd matrix && {LIMIT} mpiexec -f hostfile -n 4 kplab gemm --n 1001 --repeat 1 --json 2>/dev/null"
-    )
+    gemm = "kplab gemm --n 1001 --schedule phases --repeat 1 --json"
+    command = f"cd matrix && {LIMIT} mpiexec -f hostfile -n 4 {gemm} 2>/dev/null"
     record = json.loads(cluster.as_student(cluster.boards[0], command))
     assert record["check"]["passed"]
     assert [rank["host"] for rank in record["per_rank"]] == ["kp-pro1", "kp-pro1", "kp-pro2", "kp-pro2"]

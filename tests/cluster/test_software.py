@@ -32,7 +32,7 @@ def test_a_new_version_is_built_once_after_a_corrupt_download(openeuler):
     private = use_private_cache(lab)
     before = [board.run(LIBRARIES) for board in lab.boards]
     lab.settings["kplab_json_version"] += "-again"
-    first.run("echo 'half a download' >/opt/kplab/build/json.source")
+    lab.as_student(first, "echo 'half a download' >/opt/kplab/build/json.source")
     lab.site(kplab_json_url=f"{MIRROR}/keys/later").failed_with("checksum", "did not match")
 
     lab.site().succeeded()

@@ -6,8 +6,9 @@ from testbed.settings import software_settings
 
 # The boards' prefix, so that the test bed's builds fit.
 PREFIX = "/opt/kplab"
-NEW_FILES = f"""
-find /etc /home /root /opt /usr/local -path {PREFIX} -prune -o -path '*/.ansible' -prune -o \
+NEW_FILES = rf"""
+find /etc /home /root /opt /usr/local -path {PREFIX} -prune -o \
+    \( -name .ansible -o -name __pycache__ -o -name .sudo_as_admin_successful \) -prune -o \
     -cnewer /run/before ! -type d -print |
     while read -r file; do dpkg -S "$file" >/dev/null 2>&1 || echo "$file"; done
 """

@@ -17,6 +17,7 @@
     - name: Wait for the board there
       ansible.builtin.wait_for_connection:
         timeout: "{{ kplab_move_seconds }}"
+      vars: {ansible_ssh_retries: 0}
   rescue:
     - name: Give up the new address
       ansible.builtin.fail:

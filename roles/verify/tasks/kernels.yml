@@ -1,10 +1,12 @@
 ---
 # The hostfile in ~/matrix may be a student's own, so the boards are named here.
+# `phases` gives every board an equal share, where the default may leave a slow one idle.
 - name: Run each kernel on every board, and check its result
   ansible.builtin.command:
     cmd: >-
       timeout --kill-after=10 300 {{ kplab_prefix }}/bin/mpiexec -hosts {{ cluster_hostfile | join(',') }}
-      -n {{ cluster_slots | sum }} {{ kplab_prefix }}/bin/kplab {{ item }} --n 512 --repeat 1 --json
+      -n {{ cluster_slots | sum }} {{ kplab_prefix }}/bin/kplab {{ item }}
+      --n 512 --schedule phases --repeat 1 --json
     chdir: /
   loop: [gemm, conv, pool]
   register: verify_run
