@@ -18,7 +18,7 @@ def assert_secrets_arrived(lab):
             "kp-pro1:2",
             "kp-pro2:2",
         ]
-        assert TELLTALE not in board.run("journalctl")
+        assert [line for line in board.run("journalctl").splitlines() if TELLTALE in line] == []
 
 
 def test_secrets_given_from_the_start(debian):

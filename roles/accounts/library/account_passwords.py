@@ -50,7 +50,8 @@ def main() -> None:
             "login_password": {"default": "", "no_log": True},
             "new_password": {"default": "", "no_log": True},
             "lab_user": {"required": True},
-            "admins": {"type": "list", "elements": "dict", "options": admin_options, "default": []},
+            # Hidden whole: the board's journal would get the list with quotes escaped, which defeats masking.
+            "admins": {"type": "list", "elements": "dict", "options": admin_options, "no_log": True},
         },
         supports_check_mode=True,
     )
