@@ -67,7 +67,6 @@ FAULTS = {
             "leftover rows",
         ),
         ("crashes", at_end_of_gemm("*reinterpret_cast<volatile int*>(8) = 1;"), "crash"),
-        ("exits", at_end_of_gemm("__builtin_exit(0);"), "without a result"),
         ("does not compile", at_end_of_gemm("oops"), "oops"),
         ("is another kernel", edited(LOCAL, "void kplab::v1::gemm", "void matmul"), "defines neither"),
     ],
@@ -151,6 +150,12 @@ def test_the_smallest_failure_comes_with_a_command_that_repeats_it(kplab):
     program, *words = shlex.split(command)
     again = kplab.run(*words)
     assert program == "kplab" and again.returncode == 1 and finding.strip() in again.stderr
+
+
+def test_exiting_with_status_0_is_no_pass(kplab):
+    (kplab.folder / "mine.cpp").write_text(at_end_of_gemm("__builtin_exit(0);"))
+    result = kplab.run("check", "gemm", "--impl", "mine.cpp", "--ranks", 1)
+    assert result.returncode == 1 and "without a result" in result.stdout
 
 
 def test_a_deadlock_is_a_failed_case(kplab):
