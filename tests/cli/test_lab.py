@@ -63,6 +63,13 @@ def test_the_full_sizes_are_the_courses(kplab):
     assert {record["shape"].get("n") for record in records} == {None, 500, 1000, 2000, 4000, 8000}
 
 
+def test_the_blocks_of_the_course_are_all_tried(kplab):
+    records, _ = lab(kplab, "gpu-gemm", "--budget", "0.0001s")
+    commands = [record["command"] for record in records if record["shape"] == {"n": 5000}]
+    blocks = [int(words[words.index("--block") + 1]) for words in commands if "--block" in words]
+    assert sorted(blocks) == [8, 16, 32, 64, 128, 256, 512, 1024]
+
+
 def test_peak_counts_both_limits(kplab):
     details = kplab.record("peak", "--repeat", "1", ranks=3)["details"]
     assert details["peak_gflops"] > 0 and details["memory_gbytes_per_s"] > 0

@@ -24,7 +24,7 @@ figcaption { font-size: .87em; }
 .table { overflow-x: auto; margin: .8em 0; }
 table { border-collapse: collapse; font-size: .9em; border-top: 2px solid; border-bottom: 2px solid; }
 th, td { padding: .2em .55em; text-align: left; vertical-align: top; }
-th { border-bottom: 1px solid; vertical-align: bottom; line-height: 1.25; }
+th { border-bottom: 1px solid; vertical-align: bottom; line-height: 1.25; word-break: keep-all; }
 td { border-top: 1px solid #e4e4e4; }
 .long { overflow-wrap: anywhere; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }

@@ -144,7 +144,7 @@ class RunTable {
     }
     if (has_serial && any([](const Row& row) { return row.run.impl != "serial"; })) {
       add(
-          say_("Speed-up over serial", "相对串行加速比"), true,
+          say_("Speed-up over serial", "相对串行 加速比"), true,
           [](const Row& row) { return significant(row.over_serial); },
           say_("A speed-up is blank where its baseline was not measured.", "基准未测得时，加速比留空。"));
       add(say_("The same, kernel alone", "同左，仅核函数"), true,
