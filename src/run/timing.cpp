@@ -1,6 +1,7 @@
 #include "run/timing.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace kplab {
 namespace {
@@ -31,13 +32,22 @@ Run run_once(Job& job, Context& context) {
 
   const Index sent_before = mpi::bytes_sent();
   context.timeline.restart();
+  const auto host_clock = std::chrono::steady_clock::now().time_since_epoch();
   const double start = MPI_Wtime();
   job.execute();
-  const double seconds = std::max(MPI_Wtime() - start, MPI_Wtick());
+  const double own_seconds = std::max(MPI_Wtime() - start, MPI_Wtick());
+
+  // Ranks that share a core leave the barrier one after another. Each counts from its host's first, or runs
+  // that took turns would look simultaneous.
+  const auto starts = context.cluster.local.all_gather(host_clock);
+  const double late =
+      std::chrono::duration<double>(host_clock - *std::min_element(starts.begin(), starts.end())).count();
+  PhaseSeconds phases = context.timeline.totals();
+  if (!context.timeline.used_device()) phases.distribute += late;
 
   Run run;
-  run.ranks = context.world.all_gather(RankSample{
-      seconds, context.timeline.totals(), mpi::bytes_sent() - sent_before, context.timeline.used_device()});
+  run.ranks = context.world.all_gather(RankSample{late + own_seconds, phases, mpi::bytes_sent() - sent_before,
+                                                  context.timeline.used_device()});
   for (const RankSample& rank : run.ranks) run.seconds = std::max(run.seconds, rank.seconds);
   return run;
 }
