@@ -107,6 +107,14 @@ std::vector<Index> earliest_suspects(const std::vector<double>& residual, const 
 
 }  // namespace
 
+double check_bytes(Shape block, Index k) {
+  constexpr Index doubles_a_row = 8;
+  constexpr Index doubles_a_term = 4;
+  constexpr Index doubles_a_col = 2 * (2 * suspect_rows + 3) + 1;
+  const Index cols = block.cols * std::min(doubles_a_col, 2 * block.rows + 1);
+  return static_cast<double>(doubles_a_row * block.rows + doubles_a_term * k + cols) * sizeof(double);
+}
+
 Verdict check(const InputReader& a, const InputReader& b, ConstFloatView c, const Share& share, Index k,
               ErrorScale scale) {
   const bool normwise = scale == ErrorScale::normwise;

@@ -15,4 +15,7 @@ enum class ErrorScale {
 Verdict check(const InputReader& a, const InputReader& b, ConstFloatView c, const Share& share, Index k,
               ErrorScale scale = ErrorScale::elementwise);
 
+/// The memory that `check` needs for a block of this shape.
+double check_bytes(Shape block, Index k);
+
 }  // namespace kplab::gemm

@@ -73,6 +73,10 @@ std::unique_ptr<Job> plan(Context& context) {
   b.generate_as({product->k, product->n});
   context.record.shape = {{"m", product->m}, {"n", product->n}, {"k", product->k}};
 
+  // The check's vectors outgrow the matrices only when two sides are tiny, as in 10^9 x 1 x 1.
+  context.require_memory(
+      check_bytes(product->even_block(context.world.size(), context.world.rank()).shape(), product->k),
+      "use a smaller size");
   const bool overlap = use_overlap(*product, implementation.overlaps, context);
   product->local = make_local(implementation, context);
   const ErrorScale scale = implementation.name == "strassen" ? ErrorScale::normwise : ErrorScale::elementwise;

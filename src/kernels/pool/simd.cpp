@@ -20,12 +20,11 @@ void combine_rows(ConstFloatView rows, float* __restrict line, Combine combine) 
       const float* row = &rows(u, first);
       for (Index x = 0; x < count; x += floats_per_cache_line) __builtin_prefetch(row + floats_ahead + x);
       if (u == 0) {
-#pragma omp simd
-        for (Index x = 0; x < count; ++x) line[first + x] = row[x];
-      } else {
-#pragma omp simd
-        for (Index x = 0; x < count; ++x) line[first + x] = combine(line[first + x], row[x]);
+        std::copy_n(row, count, line + first);
+        continue;
       }
+#pragma omp simd
+      for (Index x = 0; x < count; ++x) line[first + x] = combine(line[first + x], row[x]);
     }
   };
   Index first = 0;
