@@ -3,7 +3,7 @@ CXX_FILES = $(shell $(tracked) '*.cpp' '*.hpp' '*.cu' '*.cuh')
 TIDY_FILES ?= $(filter %.cpp,$(CXX_FILES))
 SHELL_FILES = $(shell $(tracked) | xargs grep -lIE '^\#!.*(ba)?sh$$' | grep -v '\.j2$$')
 PYTHON_SOURCES = $(shell $(tracked) '*.py' | grep -v '^tests/')
-RUFF ?= $(shell tools/conda-program ruff)
+RUFF ?= $(shell command -v ruff || echo $$(tools/conda-environment ruff ruff=0.16)/bin/ruff)
 
 .PHONY: lint lint-format lint-tidy lint-scripts format
 
