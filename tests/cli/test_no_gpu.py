@@ -36,7 +36,9 @@ def test_auto_stays_on_the_cpu(kplab, kernel):
 
 @pytest.mark.parametrize("block", [7, 1025, "many"])
 def test_a_bad_block_is_bad_usage(kplab, block):
-    assert "--block" in kplab.refusal("gemm", "--n", 8, "--impl", "cuda-naive", "--block", block, env=NO_CARDS)
+    assert "--block" in kplab.refusal(
+        "gemm", "--n", 8, "--impl", "cuda-naive", "--block", block, env=NO_CARDS
+    )
 
 
 def test_the_executable_needs_no_cuda_library_to_start(kplab):

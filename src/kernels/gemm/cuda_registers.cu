@@ -21,10 +21,10 @@ struct Tiling {
   static constexpr int threads = Rows * Cols / (PatchRows * PatchCols);
   static constexpr int resident_blocks = BlocksPerMultiprocessor;
 };
-using Large = Tiling<128, 128, 8, 8, 8, 2>;
-using Small = Tiling<64, 64, 16, 4, 4, 2>;
+using Large = Tiling<128, 128, 16, 8, 8, 2>;
+using Small = Tiling<64, 64, 16, 8, 4, 4>;
 
-constexpr int stages = 3;
+constexpr int stages = 2;
 
 /// A warp's threads form a 4 x 8 grid. A patch is made of 4 x 4 squares that lie one such grid apart, so the
 /// warp always reads adjacent quads of shared memory, which never collide in a bank.
@@ -106,24 +106,25 @@ class Patch {
 
   __device__ void add(const Factors& factors) {
 #pragma unroll
-    for (int i = 0; i < T::patch_rows; ++i) {
+    for (int j = 0; j < T::patch_cols; ++j) {
 #pragma unroll
-      for (int step = 0; step < T::patch_cols; ++step) {
-        // Back and forth, so that each multiply-add shares a factor with the one before.
-        const int j = i % 2 == 0 ? step : T::patch_cols - 1 - step;
-        sums_[i][j / 4][j % 4] += factors.a[i / 4][i % 4] * factors.b[j / 4][j % 4];
+      for (int step = 0; step < T::patch_rows; ++step) {
+        // Down and up, so that each multiply-add shares a factor with the one before.
+        const int i = j % 2 == 0 ? step : T::patch_rows - 1 - step;
+        sums_[i][j] += factors.a[i / 4][i % 4] * factors.b[j / 4][j % 4];
       }
     }
   }
 
+  /// A float at a time: stores of quads would tie the sums to adjacent registers, which slows the main loop.
   __device__ void store(FloatView c, Place corner) const {
 #pragma unroll
     for (int i = 0; i < T::patch_rows; ++i) {
 #pragma unroll
-      for (int j = 0; j < T::patch_cols; j += 4) {
+      for (int j = 0; j < T::patch_cols; ++j) {
         const Index row = corner.row + row_ + i / 4 * 4 * lane_rows + i % 4;
-        const Index col = corner.col + col_ + j * lane_cols;
-        if (row < c.rows && col < c.cols) quad(at(c, row, col)) = sums_[i][j / 4];
+        const Index col = corner.col + col_ + j / 4 * 4 * lane_cols + j % 4;
+        if (row < c.rows && col < c.cols) at(c, row, col) = sums_[i][j];
       }
     }
   }
@@ -134,13 +135,13 @@ class Patch {
   const int lane_ = threadIdx.x % warp_size;
   const int row_ = warp_ / warps_across * lane_rows * T::patch_rows + lane_ / lane_cols * 4;
   const int col_ = warp_ % warps_across * lane_cols * T::patch_cols + lane_ % lane_cols * 4;
-  Quad sums_[T::patch_rows][T::patch_cols / 4] = {};
+  float sums_[T::patch_rows][T::patch_cols] = {};
 };
 
 template <class T>
 __global__ void __launch_bounds__(T::threads, T::resident_blocks)
     multiply_patches(ConstFloatView a, ConstFloatView b, FloatView c, TileGrid grid) {
-  // A ring: one stage is read while the others fill.
+  // A ring: one stage is read while the next fills.
   __shared__ Stage<T> ring[stages];
   TileReader<T> reader(a, b, grid.corner());
   Patch<T> patch;
@@ -181,7 +182,7 @@ void launch(ConstFloatView a, ConstFloatView b, FloatView c) {
 }  // namespace
 
 void gemm_registers(ConstFloatView a, ConstFloatView b, FloatView c) {
-  // The reader counts in ints, a few tiles past the end.
+  // The reader counts in ints, up to a ring of tiles past the end.
   narrow(a.cols + stages * std::max(Large::depth, Small::depth));
   const Index large_tiles = TileGrid(c.shape(), {Large::rows, Large::cols}).blocks;
   if (large_tiles >= multiprocessors()) {
