@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from secrets_in_use import use_secrets
 from testbed.lab import Lab, dismantle
-from testbed.machine import wait_until
+from testbed.machine import PATIENCE_SECONDS, wait_until
 
 
 def pytest_sessionstart(session):
@@ -57,12 +57,14 @@ def debian():
     """A cluster with every optional setting, whose set-up was interrupted twice, and restarted since."""
     with running_lab("debian", boards=2) as lab:
         use_secrets(lab)
+        lab.settings["kplab_move_seconds"] = PATIENCE_SECONDS  # The trial must outlast a slow restart.
         first = lab.boards[0]
         first.plug_in()
         first.run(
             r"printf '127.0.1.1 KP-PRO1 old-name # mine\n192.168.10.9 kp-pro2\n10.0.0.1 printer' >>/etc/hosts"
         )
         runs = [lab.site("-vvv", interrupt_at="Wait for the board there")]
+        assert runs[0].says("Wait for the board there"), runs[0].excerpt()
         wait_until(lambda: first.addresses() == ["192.168.10.78/24"], "the address on trial")
         runs.append(lab.site("-vvv", interrupt_at="Install mpich"))
         assert not any(run.says("PLAY RECAP") for run in runs), [run.excerpt() for run in runs]

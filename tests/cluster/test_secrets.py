@@ -7,6 +7,7 @@ from secrets_in_use import ADMIN_PASSWORD, NEW_PASSWORD, SSID, TELLTALE, WIFI_PA
 
 def assert_secrets_arrived(lab):
     for board in lab.boards:
+        board.run("nmcli connection reload")  # What counts is how NetworkManager reads the stored file.
         field = "nmcli --escape no --show-secrets -g {} connection show kplab-wifi"
         assert board.attempt(field.format("802-11-wireless.ssid")).stdout == SSID + "\n"
         assert board.attempt(field.format("802-11-wireless-security.psk")).stdout == WIFI_PASSWORD + "\n"

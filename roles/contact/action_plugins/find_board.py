@@ -1,4 +1,4 @@
-"""Finds a board, makes sure that it is the right one, pins its host key, and sets the fact `contact`.
+"""Finds a board, makes sure that it is the right one, pins its host key, and says how to reach it.
 
 A password goes only to an address where one machine answers, with a host key that contradicts no
 pin, and it goes there once. Ansible's own connection is opened only after this has succeeded.
@@ -185,7 +185,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def contact(self, board: Board) -> dict[str, Any]:
         found = board.wait() if board.first_contact_address else board.locate()
         if not found:
-            return {"ansible_facts": {"contact": {"found": False}}}
+            return {"contact": {"found": False}}
         address, key = found
         pin, first_time = f"{board.name} {key}\n", not board.pinned_keys()
         # The key is pinned for good only once the board has proved to be the right one.
@@ -204,4 +204,4 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 str(provisional) if self._task.check_mode else board.known_hosts
             ),
         }
-        return {"changed": first_time, "ansible_facts": {"contact": contact}}
+        return {"changed": first_time, "contact": contact}

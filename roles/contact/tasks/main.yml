@@ -9,6 +9,11 @@
     password: "{{ kplab_login_password | string }}"
     new_password: "{{ kplab_new_password | string }}"
     known_hosts: "{{ known_hosts_file }}"
+  register: contact_search
+
+- name: Note how to reach the board
+  ansible.builtin.set_fact:
+    contact: "{{ contact_search.contact }}"
 
 - name: Queue a board that is not at its address yet
   ansible.builtin.group_by:

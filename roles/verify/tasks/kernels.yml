@@ -4,7 +4,8 @@
 - name: Run each kernel on every board, and check its result
   ansible.builtin.command:
     cmd: >-
-      timeout --kill-after=10 300 {{ kplab_prefix }}/bin/mpiexec -hosts {{ cluster_hostfile | join(',') }}
+      {{ verify_login | default('') }} timeout --kill-after=10 300
+      {{ kplab_prefix }}/bin/mpiexec -hosts {{ cluster_hostfile | join(',') }}
       -n {{ cluster_slots | sum }} {{ kplab_prefix }}/bin/kplab {{ item }}
       --n 512 --schedule phases --repeat 1 --json
     chdir: /

@@ -9,10 +9,11 @@
   loop: "{{ lab_accounts }}"
   changed_when: false
 
+# In a login of their own: systemd removes the shared memory of a user who has none, even while MPI is using it.
 - name: Run the kernels as the lab user
+  ansible.builtin.import_tasks: kernels.yml
+  vars:
+    verify_login: ssh -n -o BatchMode=yes {{ inventory_hostname }}
   become: true
   become_user: "{{ kplab_user }}"
   when: inventory_hostname == cluster_boards[0]
-  block:
-    - name: Run the kernels
-      ansible.builtin.import_tasks: kernels.yml
