@@ -39,7 +39,7 @@ make_rpm() {
     rpmbuild --quiet -bb /tmp/spec -D '_rpmdir /www/rpm/unsigned' -D '__os_install_post %{nil}' \
         -D '_build_id_links none' -D '_binary_payload w1.gzdio'
 }
-for name in gcc gcc-c++ make cmake perl tar xz gnuplot boost-devel; do make_rpm "$name"; done
+for name in gcc gcc-c++ make cmake perl tar xz gnuplot boost-devel libasan; do make_rpm "$name"; done
 make_rpm gcc-gfortran gfortran gfortran-12 libgfortran-12-dev libgfortran5
 make_rpm fmt-devel libfmt-dev libfmt9
 make_rpm gmp-devel libgmp-dev libgmpxx4ldbl
