@@ -108,6 +108,17 @@ TEST(Conv, Im2col) {
 TEST(Conv, SimdAtEveryWidth) {
   for_each_simd_level([] { expect_convolves(conv::simd); });
 }
+TEST(Conv, SimdStreamsALargeResultAtEveryWidth) {
+  Random random(14);
+  for (const Shape window : {Shape{1, 2}, Shape{3, 3}}) {
+    Case test(random, window, {1, 1}, {1031, 2050});
+    for_each_simd_level([&] {
+      fill(test.result(), NAN);
+      conv::simd(test.image.view(), test.filter.view(), test.stride, test.result());
+      EXPECT_EQ(test.check(conv::reference(test.filter.view(), 1), float_limit(9)).failure, "");
+    });
+  }
+}
 TEST(Pool, Direct) {
   expect_pools(pool::direct);
 }

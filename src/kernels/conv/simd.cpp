@@ -3,8 +3,10 @@
 // than reading the image and writing the result.
 #include "core/simd.hpp"
 
+#include <array>
 #include <vector>
 
+#include "core/streaming.hpp"
 #include "kernels/conv/conv.hpp"
 
 namespace kplab::conv {
@@ -16,36 +18,63 @@ struct Tap {
   float weight;
 };
 
-/// Vectors * Lanes outputs. Several independent sums hide the latency of the multiply-add.
-template <int Lanes, int Vectors>
-void apply_taps(const std::vector<Tap>& taps, Index j, float* output) {
+/// Vectors * Lanes outputs, from column j on. Several independent sums hide the latency of the multiply-add.
+template <int Lanes, int Vectors, bool Streamed = false, class Taps>
+void apply_taps(const Taps& taps, Index j, float* row) {
   simd::Vector<float, Lanes> sum[Vectors] = {};
   for (const Tap& tap : taps) {
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) sum[v] += tap.weight * simd::load<Lanes>(tap.pixels + j + v * Lanes);
   }
 #pragma GCC unroll 8
-  for (int v = 0; v < Vectors; ++v) simd::store(output + j + v * Lanes, sum[v]);
+  for (int v = 0; v < Vectors; ++v) {
+    if constexpr (Streamed) {
+      stream(row + j + v * Lanes, sum[v]);
+    } else {
+      simd::store(row + j + v * Lanes, sum[v]);
+    }
+  }
+}
+
+/// The few columns at either end of a row.
+void convolve_edge(const std::vector<Tap>& taps, float* row, Range cols) {
+  Index j = cols.begin;
+  for (; j + 4 <= cols.end; j += 4) apply_taps<4, 1>(taps, j, row);
+  for (; j < cols.end; ++j) apply_taps<1, 1>(taps, j, row);
+}
+
+/// Whole cache lines of a row.
+template <int Lanes, bool Streamed, class Taps>
+void convolve_lines(const Taps& taps, float* row, Range cols) {
+  constexpr int vectors = 4;
+  constexpr Index floats_ahead = 512;
+  Index j = cols.begin;
+  for (; j + vectors * Lanes <= cols.end; j += vectors * Lanes) {
+    // Only the last row of the window is not in the cache yet.
+    for (Index line = 0; line < vectors * Lanes; line += floats_per_cache_line) {
+      __builtin_prefetch(taps.back().pixels + j + floats_ahead + line);
+    }
+    apply_taps<Lanes, vectors, Streamed>(taps, j, row);
+  }
+  for (; j < cols.end; j += Lanes) apply_taps<Lanes, 1, Streamed>(taps, j, row);
 }
 
 template <int Lanes>
-void convolve_row(const std::vector<Tap>& taps, float* output, Index cols) {
-  constexpr int vectors = 4;
-  constexpr Index floats_ahead = 512;
-  constexpr Index floats_per_cache_line = 16;
-  Index j = 0;
-  for (; j + vectors * Lanes <= cols; j += vectors * Lanes) {
-    // Only the last row of the window, and the output, are not in the cache yet.
-    for (Index line = 0; line < vectors * Lanes; line += floats_per_cache_line) {
-      __builtin_prefetch(taps.back().pixels + j + floats_ahead + line);
-      __builtin_prefetch(output + j + floats_ahead + line, 1);
-    }
-    apply_taps<Lanes, vectors>(taps, j, output);
+void convolve_row(const std::vector<Tap>& taps, float* row, Index cols, bool streamed) {
+  const Index first = std::min(cols, floats_to_next_line(row));
+  const Range lines{first, cols - (cols - first) % floats_per_cache_line};
+  convolve_edge(taps, row, {0, lines.begin});
+  if (!streamed) {
+    convolve_lines<Lanes, false>(taps, row, lines);
+  } else if (std::array<Tap, 9> usual{}; taps.size() == usual.size()) {
+    // With their number known, the taps of a 3x3 filter stay in registers. Memory sets the pace, and 16 lanes
+    // would only make most loads straddle two cache lines.
+    std::copy(taps.begin(), taps.end(), usual.begin());
+    convolve_lines<std::min(Lanes, 8), true>(usual, row, lines);
+  } else {
+    convolve_lines<Lanes, true>(taps, row, lines);
   }
-  for (; j + Lanes <= cols; j += Lanes) apply_taps<Lanes, 1>(taps, j, output);
-  if (j < cols && cols >= Lanes)
-    return apply_taps<Lanes, 1>(taps, cols - Lanes, output);  // overlaps the last
-  for (; j < cols; ++j) apply_taps<1, 1>(taps, j, output);
+  convolve_edge(taps, row, {lines.end, cols});
 }
 
 /// Lists the taps of one output row. With a stride of s, the pixels of a tap are s apart, so each image row
@@ -71,16 +100,18 @@ void list_taps(ConstFloatView rows, ConstFloatView filter, Index stride, std::ve
 }  // namespace
 
 void simd(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView output) {
+  const bool streamed = worth_streaming(output.size());
 #pragma omp parallel if (output.size() > (1 << 12))
   {
     std::vector<float> dealt;
     std::vector<Tap> taps;
-#pragma omp for schedule(static)
+#pragma omp for schedule(static) nowait
     for (Index i = 0; i < output.rows; ++i) {
       list_taps(image.row_band(Range{0, filter.rows}.shifted(i * stride.rows)), filter, stride.cols, dealt,
                 taps);
-      simd::dispatch([&](auto lanes) { convolve_row<lanes>(taps, output.row(i), output.cols); });
+      simd::dispatch([&](auto lanes) { convolve_row<lanes>(taps, output.row(i), output.cols, streamed); });
     }
+    finish_streaming();
   }
 }
 
