@@ -52,7 +52,7 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
                  bool first_panel, const float* soon_needed) {
   using T = Tile<Lanes>;
   constexpr int steps_ahead = 8;
-  constexpr int steps_per_row = 8;
+  constexpr int steps_per_line = 4;
   Sums<Lanes> sums = {};
   const auto step = [&] {
     simd::Vector<float, Lanes> b_row[T::vectors];
@@ -70,23 +70,28 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
     b += T::cols;
   };
 
-  // c comes from main memory. Ask for one row of it every few steps, so that it is here by the end.
   Index k = 0;
+  const auto two_steps = [&] {
+    __builtin_prefetch(soon_needed, 0, 2);
+    soon_needed += 4;
+    step();
+    step();
+    k += 2;
+  };
+  // c comes from main memory. Ask for one line of it every few steps, so that it is here by the end; asking
+  // for more at once would stall the loads of b.
+  constexpr int lines_per_row = T::cols / floats_per_cache_line + 1;
   for (const Target& target : targets) {
-    for (Index i = where.rows.begin; i < where.rows.end && k + steps_per_row <= depth;
-         ++i, k += steps_per_row) {
+    for (Index i = where.rows.begin; i < where.rows.end && k + steps_per_line * lines_per_row <= depth; ++i) {
       const float* row = &target.view(i, where.cols.begin);
-      for (int j = 0; j < T::cols; j += floats_per_cache_line) __builtin_prefetch(row + j, 1, 2);
-      __builtin_prefetch(row + T::cols - 1, 1, 2);
 #pragma GCC unroll 1
-      for (int repeat = 0; repeat < steps_per_row; ++repeat) step();
+      for (int line = 0; line < lines_per_row; ++line) {
+        __builtin_prefetch(row + std::min<Index>(line * floats_per_cache_line, T::cols - 1), 1, 2);
+        for (int done = 0; done < steps_per_line; done += 2) two_steps();
+      }
     }
   }
-  for (; k + 2 <= depth; k += 2, soon_needed += 4) {
-    __builtin_prefetch(soon_needed, 0, 2);
-    step();
-    step();
-  }
+  while (k + 2 <= depth) two_steps();
   if (k < depth) step();
 
   for (const Target& target : targets) {

@@ -1,5 +1,5 @@
 // Fewer operations. Cut each matrix into quarters, and seven products of sums of quarters do the work of
-// eight. The sums are formed while packing, so no temporary matrix is needed. The price is accuracy: an
+// eight. The sums are formed while packing, so they need no matrices of their own. The price is accuracy: an
 // element's error now depends on other rows and columns than its own, so it is bounded only against the
 // largest of them.
 #include <array>
@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/matrix.hpp"
+#include "core/simd.hpp"
 #include "kernels/gemm/gemm.hpp"
 #include "kernels/gemm/packed.hpp"
 
@@ -52,17 +53,34 @@ std::vector<Piece> quarters(const std::vector<Piece>& pieces, const Signs& signs
   return result;
 }
 
+void add_to_targets(ConstFloatView product, const std::vector<Target>& targets) {
+#pragma omp parallel for if (product.size() > (1 << 16))
+  for (Index i = 0; i < product.rows; ++i) {
+    simd::dispatch([&, row = product.row(i), cols = product.cols](auto /*lanes*/) {
+      for (const Target& target : targets) {
+        float* sum = target.view.row(i);
+        const float sign = target.sign;
+        const bool overwrite = target.update == Update::overwrite;
+        for (Index j = 0; j < cols; ++j) sum[j] = sign * row[j] + (overwrite ? 0 : sum[j]);
+      }
+    });
+  }
+}
+
 /// `written` holds the corners of the pieces of c that an earlier product has already overwritten.
 void recurse(const std::vector<Term>& a, const std::vector<Term>& b, std::vector<Target> c, int levels,
-             std::set<const float*>& written) {
+             std::set<const float*>& written, FloatView spare) {
   if (levels == 0) {
     for (Target& target : c) {
       if (!written.insert(target.view.data).second) target.update = Update::accumulate;
     }
-    return packed_product(a, b, c);
+    if (c.size() == 1 || spare.empty()) return packed_product(a, b, c);
+    packed_product(a, b, {{spare, 1, Update::overwrite}});
+    return add_to_targets(spare, c);
   }
   for (const Formula& formula : formulas) {
-    recurse(quarters(a, formula.a), quarters(b, formula.b), quarters(c, formula.c), levels - 1, written);
+    recurse(quarters(a, formula.a), quarters(b, formula.b), quarters(c, formula.c), levels - 1, written,
+            spare);
   }
 }
 
@@ -90,13 +108,14 @@ void strassen_levels(ConstFloatView a, ConstFloatView b, FloatView c, Update upd
   if (update == Update::accumulate) {
     Matrix<float> product(c.shape());
     strassen_levels(a, b, product.view(), Update::overwrite, levels);
-    for (Index i = 0; i < c.rows; ++i) {
-      for (Index j = 0; j < c.cols; ++j) c(i, j) += product(i, j);
-    }
-    return;
+    return add_to_targets(product.view(), {{c}});
   }
   std::set<const float*> written;
-  recurse({{a.block({m, k})}}, {{b.block({k, n})}}, {{c.block({m, n}), 1, update}}, levels, written);
+  // The microkernel visits each target once for every panel of k. From two levels on a product has up to four
+  // targets, and it is cheaper to make it apart and add it to them in one pass.
+  Matrix<float> spare(levels > 1 ? Shape{m.end >> levels, n.end >> levels} : Shape{});
+  recurse({{a.block({m, k})}}, {{b.block({k, n})}}, {{c.block({m, n}), 1, update}}, levels, written,
+          spare.view());
   if (!all_finite(c.block({m, n}))) return simd(a, b, c, update);
 
   // The few rows and columns that were left over.
