@@ -4,6 +4,7 @@
 
 #include "bench/planned_job.hpp"
 #include "core/matrix.hpp"
+#include "core/simd.hpp"
 #include "mpi/session.hpp"
 
 extern "C" {  // ScaLAPACK installs no header.
@@ -97,23 +98,36 @@ void race_on_one_host(const mpi::Cluster& cluster, Scalapack& peer, const Conten
   report("the same, `--data local`", seconds[3], "`psgemm` alone", seconds[2], 1.05);
 }
 
-void race_on_two_hosts(const mpi::Cluster& cluster, const Contender& redistributing) {
+/// `options` apply to one host and to two alike.
+void race_one_host_against_two(const mpi::Cluster& cluster, const std::string& what,
+                               const std::string& options, const Contender& redistributing) {
   const mpi::Comm& world = cluster.world;
   const mpi::Cluster by_itself = mpi::Cluster::discover(world.split(world.rank()));
-  PlannedJob one("gemm --threads 1", by_itself);
-  PlannedJob two("gemm --threads 1", cluster);
-  PlannedJob phases("gemm --threads 1 --schedule phases", cluster);
+  PlannedJob one("gemm --threads 1" + options, by_itself);
+  PlannedJob two("gemm --threads 1" + options, cluster);
+  PlannedJob phases("gemm --threads 1 --schedule phases" + options, cluster);
   const Contender one_host = [&] { return world.max(world.is_root() ? one.run() : 0); };
-  const auto seconds = race({redistributing, two.contender(), one_host, phases.contender()}, rounds);
+  std::vector<Contender> contenders{two.contender(), one_host, phases.contender()};
+  if (redistributing) contenders.push_back(redistributing);
+  const auto seconds = race(contenders, rounds);
   two.check();
   if (!world.is_root()) return;
-  report("gemm 4024, two one-core hosts, 1 Gbit/s", seconds[1], "ScaLAPACK with its redistribution",
-         seconds[0], 2.2);
-  report("the same", seconds[1], "kplab on one such host", seconds[2], 1.35);
-  report("the same", seconds[1], "`--schedule phases`", seconds[3], 1);
+  report(what, seconds[0], "kplab on one such host", seconds[1], 1.35);
+  report("the same", seconds[0], "`--schedule phases`", seconds[2], 1);
+  if (redistributing) report("the same", seconds[0], "ScaLAPACK with its redistribution", seconds[3], 2.2);
   for (const auto& [name, value] : two.record().details) {
-    if (name == "predicted_seconds")
+    if (name == "predicted_seconds") {
       fmt::print(stderr, "The cost model predicted {}.\n", format_seconds(std::get<double>(value)));
+    }
+  }
+}
+
+void race_on_two_hosts(const mpi::Cluster& cluster, const Contender& redistributing) {
+  race_one_host_against_two(cluster, "gemm 4024, two one-core hosts, 1 Gbit/s", "", redistributing);
+  // The faster the core, the less a second host can add. Narrower vectors show the same link with slower
+  // cores.
+  if (simd::active_level() == simd::Level::avx512) {
+    race_one_host_against_two(cluster, "the same hosts, `--simd avx2`", " --simd avx2", {});
   }
 }
 
