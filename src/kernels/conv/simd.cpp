@@ -67,10 +67,9 @@ void convolve_row(const std::vector<Tap>& taps, float* row, Index cols, bool str
   if (!streamed) {
     convolve_lines<Lanes, false>(taps, row, lines);
   } else if (std::array<Tap, 9> usual{}; taps.size() == usual.size()) {
-    // With their number known, the taps of a 3x3 filter stay in registers. Memory sets the pace, and 16 lanes
-    // would only make most loads straddle two cache lines.
+    // With their number known, the taps of a 3x3 filter stay in registers.
     std::copy(taps.begin(), taps.end(), usual.begin());
-    convolve_lines<std::min(Lanes, 8), true>(usual, row, lines);
+    convolve_lines<Lanes, true>(usual, row, lines);
   } else {
     convolve_lines<Lanes, true>(taps, row, lines);
   }
