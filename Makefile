@@ -19,7 +19,7 @@ all: ## build build/kplab
 run: ## install what is missing, build, and multiply two matrices on two ranks
 	@tools/install-packages build
 	@$(MAKE) all
-	$(MPIEXEC) -n 2 $(BUILD)/kplab gemm --n 4024
+	@launch="$(MPIEXEC) -n 2 $(BUILD)/kplab gemm --n 4024"; echo "$$launch"; $$launch
 
 test: ## install what is missing, build, and run the tests
 	@tools/install-packages build test

@@ -76,7 +76,6 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
     soon_needed += 4;
     step();
     step();
-    k += 2;
   };
   // c comes from main memory. Ask for one line of it every few steps, so that it is here by the end; asking
   // for more at once would stall the loads of b.
@@ -87,11 +86,11 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
 #pragma GCC unroll 1
       for (int line = 0; line < lines_per_row; ++line) {
         __builtin_prefetch(row + std::min<Index>(line * floats_per_cache_line, T::cols - 1), 1, 2);
-        for (int done = 0; done < steps_per_line; done += 2) two_steps();
+        for (int done = 0; done < steps_per_line; done += 2, k += 2) two_steps();
       }
     }
   }
-  while (k + 2 <= depth) two_steps();
+  for (; k + 2 <= depth; k += 2) two_steps();
   if (k < depth) step();
 
   for (const Target& target : targets) {
