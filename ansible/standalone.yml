@@ -13,6 +13,12 @@
     - packages
     - software
   tasks:
+    - name: Examine this machine
+      ansible.builtin.import_role:
+        name: verify
+        tasks_from: doctor
+      when: not ansible_check_mode
+
     - name: Run the kernels
       ansible.builtin.import_role:
         name: verify

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/summary.hpp"
 #include "kernels/table.hpp"
+#include "lab/doctor/command.hpp"
 #include "lab/grade/commands.hpp"
 #include "lab/lab_command.hpp"
 #include "lab/report/command.hpp"
@@ -31,6 +32,7 @@ std::vector<Command> commands() {
   table.push_back({lab::lab_usage(), lab::run_lab});
   table.push_back({lab::new_usage(), lab::run_new});
   table.push_back({lab::check_usage(), lab::run_check});
+  table.push_back({lab::doctor_usage(), lab::run_doctor});
   return table;
 }
 

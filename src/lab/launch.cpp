@@ -17,16 +17,8 @@ namespace {
 
 constexpr const char* record_start = "{\"schema\":";
 
-std::string this_executable() {
-  std::string path(4096, '\0');
-  path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
-  if (access(path.c_str(), X_OK) != 0) {
-    throw MachineError("kplab's executable was replaced or removed while it ran; run the command again");
-  }
-  return path;
-}
-
-std::vector<std::string> launcher_words() {
+std::vector<std::string> launcher_words(const Launch& job) {
+  if (!job.launcher.empty()) return {job.launcher};
   const char* chosen = std::getenv("MPIEXEC");
   if (chosen == nullptr || trim(chosen).empty()) return {mpi::matching_launcher()};
   if (access(chosen, X_OK) == 0) return {chosen};
@@ -96,8 +88,17 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
+std::string this_executable() {
+  std::string path(4096, '\0');
+  path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
+  if (access(path.c_str(), X_OK) != 0) {
+    throw MachineError("kplab's executable was replaced or removed while it ran; run the command again");
+  }
+  return path;
+}
+
 Launched launch(const Launch& job) {
-  Process process{.words = job_words(job, launcher_words(), this_executable()),
+  Process process{.words = job_words(job, launcher_words(job), this_executable()),
                   // Open MPI would refuse more ranks than cores, and pin a rank's threads to one core.
                   .default_environment = {"OMPI_MCA_rmaps_base_oversubscribe=1",
                                           "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",

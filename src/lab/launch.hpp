@@ -21,6 +21,8 @@ struct Launch {
   double limit_seconds = no_limit;
   /// Called a few times a second while the job runs.
   std::function<void()> while_waiting{};
+  /// Empty for the usual one.
+  std::string launcher{};
 };
 
 struct Launched : Finished {
@@ -29,6 +31,9 @@ struct Launched : Finished {
   /// One line on why the job did not succeed: kplab's own error if it printed one. Empty after a success.
   std::string reason;
 };
+
+/// The path of this kplab. Throws MachineError if the file is gone.
+std::string this_executable();
 
 /// Starts the job under $MPIEXEC, or else the launcher that matches kplab's MPI; one rank on this host needs
 /// neither. Throws Interrupted on Ctrl-C, and MachineError if there is no launcher.

@@ -19,13 +19,6 @@ int from_environment(std::initializer_list<const char*> names, int fallback) {
   return fallback;
 }
 
-std::string library_description() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  return text.data();
-}
-
 }  // namespace
 
 LaunchedAs launched_as() {
@@ -36,6 +29,13 @@ LaunchedAs launched_as() {
 
 std::string matching_launcher() {
   return KPLAB_MPIEXEC;
+}
+
+std::string library_description() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
 }
 
 std::string library_version() {

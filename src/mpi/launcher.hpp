@@ -16,6 +16,9 @@ LaunchedAs launched_as();
 /// The launcher that belongs to the MPI library this executable was built with.
 std::string matching_launcher();
 
+/// All that the library says of itself.
+std::string library_description();
+
 /// The library's name and version, on one line.
 std::string library_version();
 

@@ -36,3 +36,6 @@
   become: true
   become_user: "{{ item }}"
   loop: "{{ existing_accounts }}"
+
+- name: End a job when one of its boards is lost
+  ansible.builtin.import_tasks: lost_board.yml
