@@ -10,7 +10,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 NO_INTERNET_ADVICE = (
     "Give the board a way to the internet: set kplab_wifi_ssid and kplab_wifi_password, "
-    "or kplab_gateway and kplab_dns."
+    "or kplab_gateway and kplab_dns. Or set kplab_bundle, to do without."
 )
 
 
@@ -39,3 +39,9 @@ def write_file(module: AnsibleModule, path: Path, text: str, mode: int = 0o644) 
         module.atomic_move(file.name, str(path))
         path.chmod(mode)
     return True
+
+
+def password_hashes() -> dict[str, str]:
+    return {
+        line.split(":")[0]: line.split(":")[1] for line in Path("/etc/shadow").read_text().split("\n") if line
+    }

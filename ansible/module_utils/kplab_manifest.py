@@ -9,10 +9,12 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ansible.module_utils.kplab_common import write_file
 
+RECORDS = "share/installed"
+
 
 class Manifest:
     def __init__(self, prefix: Path, name: str) -> None:
-        self.path = prefix / "share/installed" / f"{name}.json"
+        self.path = prefix / RECORDS / f"{name}.json"
         try:
             stored = json.loads(self.path.read_text())
         except (FileNotFoundError, ValueError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import select
 import socket
 import time
@@ -17,6 +18,11 @@ ARP_HEADER = bytes.fromhex("0001 0800 06 04")
 ARP_REQUEST, ARP_REPLY = b"\0\1", b"\0\2"
 
 
+def after_this_module(script: str) -> str:
+    """A script that changes the address must wait until this module's answer is on its way."""
+    return f"tail --pid={os.getpid()} -s 0.2 -f /dev/null; sleep 2; {script}"
+
+
 class Wired:
     """The interface that has `address`, and its active NetworkManager profile."""
 
@@ -27,7 +33,8 @@ class Wired:
                 msg="NetworkManager is not running on this board. Install it (NetworkManager on openEuler, "
                 "network-manager on Debian and Ubuntu) and run: sudo systemctl enable --now NetworkManager"
             )
-        links = json.loads(run(module, "ip", "-json", "-4", "address"))
+        links = json.loads(run(module, "ip", "-json", "address"))
+        address = address.partition("%")[0]  # A link-local address comes with the PC's interface.
         devices = [
             link["ifname"] for link in links for info in link["addr_info"] if info.get("local") == address
         ]

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import ctypes
 import ctypes.util
-from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
+
+from ansible.module_utils.kplab_common import password_hashes
 
 FACTORY_PASSWORD = "openEuler"
 
 # Python's own crypt module is gone since 3.13.
 crypt = ctypes.CDLL(ctypes.util.find_library("crypt")).crypt
 crypt.restype = ctypes.c_char_p
-
-
-def read_hashes() -> dict[str, str]:
-    return {
-        line.split(":")[0]: line.split(":")[1] for line in Path("/etc/shadow").read_text().split("\n") if line
-    }
 
 
 def matches(password: str, hashed: str) -> bool:
@@ -55,7 +50,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    hashes = read_hashes()
+    hashes = password_hashes()
     wanted = wanted_passwords(module, hashes)
     lines = [
         f"{name}:{password}"
@@ -66,7 +61,7 @@ def main() -> None:
         status, _, error = module.run_command(["chpasswd"], data="\n".join(lines))
         if status != 0:
             module.fail_json(msg=f"The board refused a new password; it may want a stronger one. {error}")
-    factory_works = any(matches(FACTORY_PASSWORD, hashed) for hashed in read_hashes().values())
+    factory_works = any(matches(FACTORY_PASSWORD, hashed) for hashed in password_hashes().values())
     module.exit_json(changed=bool(lines), factory_works=factory_works)
 
 

@@ -6,13 +6,12 @@ restart, the board returns to the stored profile. `permanent` writes the address
 
 from __future__ import annotations
 
-import os
 from ipaddress import IPv4Address, IPv4Network
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ansible.module_utils.kplab_common import run
-from ansible.module_utils.kplab_wired import Wired
+from ansible.module_utils.kplab_wired import Wired, after_this_module
 
 UNIT = "kplab-address-trial.service"
 TRIAL_PREFIX = "kplab-trial-"
@@ -43,8 +42,7 @@ def start_trial(module: AnsibleModule, wired: Wired) -> None:
     module.run_command(["nmcli", "connection", "delete", trial])  # An interrupted run may have left one.
     wired.nmcli("connection", "clone", "--temporary", wired.uuid, trial)
     wired.nmcli("connection", "modify", "--temporary", trial, "connection.autoconnect", "no", *settings)
-    # The old address has to last until this module's answer is on its way.
-    switch = f"tail --pid={os.getpid()} -s 0.2 -f /dev/null; sleep 2; nmcli connection up {trial}"
+    switch = after_this_module(f"nmcli connection up {trial}")
     back = f"nmcli connection up {wired.uuid}; nmcli connection delete {trial}"
     service = ["--collect", f"--unit={UNIT}", f"--property=ExecStopPost=/bin/sh -c '{back}'"]
     run(module, "systemd-run", *service, "/bin/sh", "-c", f"{switch} && sleep {module.params['seconds']}")
