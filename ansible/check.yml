@@ -1,6 +1,6 @@
 ---
 - name: Check the inventory
-  hosts: all
+  hosts: "{{ 'all' if groups.all else 'localhost' }}"
   any_errors_fatal: true
   tags: [always]
   roles:

@@ -1,16 +1,7 @@
 ---
 - name: Set up the cluster
-  hosts: boards
+  hosts: "{{ chosen_boards | default('boards') }}"
   become: true
-  any_errors_fatal: true
-  vars:
-    cluster_complete: "{{ cluster_boards | difference(ansible_play_hosts) | length == 0 }}"
-  pre_tasks:
-    - name: Require a board that is at its address
-      ansible.builtin.fail:
-        msg: "{{ inventory_hostname }} does not answer at {{ kplab_address }}. Run site.yml without --tags."
-      when: not contact.found
-      tags: [always]
   roles:
     - settings
     - connection
@@ -21,16 +12,21 @@
     - identity
     - accounts
     - role: trust
-      when: cluster_complete | bool
+      when: cluster_absent | length == 0
     - firewall
     - software
     - environment
     - role: matrix
       tags: [deploy]
     - role: verify
-      when: cluster_complete | bool and not ansible_check_mode
+      when: cluster_absent | length == 0 and not ansible_check_mode
   post_tasks:
     - name: Say what comes next
       ansible.builtin.debug:
         msg: "{{ lookup('template', 'next_steps.j2').splitlines() }}"
-      when: inventory_hostname == ansible_play_hosts[0] and not ansible_check_mode
+      when: inventory_hostname == cluster_boards | select('in', ansible_play_hosts) | first and not ansible_check_mode
+
+    - name: Close the cluster's line of the summary
+      ansible.builtin.set_fact:
+        summary: "{{ summary | combine({'outcome': lookup('template', 'outcome.j2') | trim}) }}"
+      tags: [always]

@@ -1,3 +1,4 @@
 ---
-# Whether to wait for the board to be plugged in, and to look at the first-contact address too.
-contact_wait: false
+# Where to look. `address`: at the board's own. `mac`: also on the whole cable, by its MAC. `wait`: also at
+# the first-contact address, until somebody plugs the board in.
+contact_search: address

@@ -1,25 +1,26 @@
 ---
+- name: Open the cluster's line of the summary
+  ansible.builtin.set_fact:
+    summary: {cluster: "{{ cluster_name }}", outcome: ""}
+
 - name: Find the board and log in
   find_board:
     name: "{{ inventory_hostname }}"
     address: "{{ kplab_address }}"
-    first_contact_address: "{{ kplab_first_contact_address if contact_wait else '' }}"
+    mac: "{{ kplab_mac }}"
+    first_contact_address: "{{ kplab_first_contact_address }}"
+    search: "{{ contact_search }}"
+    only_cluster: "{{ cluster_boards | length == groups.boards | length }}"
     wait_seconds: "{{ kplab_wait_seconds }}"
     user: "{{ kplab_login_user }}"
     password: "{{ kplab_login_password | string }}"
     new_password: "{{ kplab_new_password | string }}"
     known_hosts: "{{ known_hosts_file }}"
-  register: contact_search
+  register: contact_result
 
 - name: Note how to reach the board
   ansible.builtin.set_fact:
-    contact: "{{ contact_search.contact }}"
-
-- name: Queue a board that is not at its address yet
-  ansible.builtin.group_by:
-    key: newcomers
-  changed_when: false
-  when: not contact.found
+    contact: "{{ contact_result.contact | combine({'search': contact_search}) }}"
 
 - name: Gather facts
   ansible.builtin.setup:
@@ -30,3 +31,10 @@
   ansible.builtin.fail:
     msg: "{{ ansible_facts.distribution }} is not supported: use openEuler, or a system of the Debian family."
   when: contact.found and ansible_facts.os_family not in ['RedHat', 'Debian']
+
+- name: Require a bundle that is for this system
+  ansible.builtin.fail:
+    msg: >-
+      {{ kplab_bundle }} is for {{ bundle.system }}, but {{ inventory_hostname }} is {{ board_system }}.
+      Run `make bundle` with a board of this kind.
+  when: contact.found and bundle is defined and bundle.system != board_system

@@ -1,12 +1,6 @@
 ---
-- name: List the cluster in /etc/hosts
-  hosts_block:
-    boards: "{{ dict(cluster_boards | zip(cluster_addresses)) }}"
-
-- name: Set the host name
-  ansible.builtin.hostname:
-    name: "{{ inventory_hostname }}"
-    use: systemd
+- name: Name the board and its cluster
+  ansible.builtin.import_tasks: names.yml
 
 - name: Note the host key
   ansible.builtin.set_fact:

@@ -1,8 +1,6 @@
 ---
 - name: Check that the repositories can be reached
-  package_index:
-    family: "{{ ansible_facts.os_family }}"
-  become: true
+  ansible.builtin.import_tasks: index.yml
 
 - name: Install the packages with apt
   ansible.builtin.apt:

@@ -8,5 +8,5 @@
   changed_when: ansible_check_mode and packages_status.missing | length > 0
 
 - name: Fetch the missing packages
-  ansible.builtin.include_tasks: fetch.yml
+  ansible.builtin.include_tasks: "{{ 'bundled.yml' if bundle is defined else 'fetch.yml' }}"
   when: packages_status.missing | length > 0 and not ansible_check_mode

@@ -19,9 +19,10 @@ def key_file(fingerprint: str) -> Path:
     return Path(f"/etc/pki/rpm-gpg/RPM-GPG-KEY-kplab-{fingerprint}")
 
 
-def download_key(module: AnsibleModule, url: str, fingerprint: str) -> str:
+def verified_key(module: AnsibleModule, url: str, fingerprint: str) -> str:
     try:
-        key: str = open_url(url, timeout=30).read().decode(errors="replace")
+        bundled = module.params["bundled"].get(fingerprint)
+        key: str = bundled or open_url(url, timeout=30).read().decode(errors="replace")
     except OSError as error:
         module.fail_json(
             msg=f"The board cannot reach its packages' signing key, {url}: {error}. {NO_INTERNET_ADVICE}"
@@ -42,7 +43,7 @@ def import_key(module: AnsibleModule, url: str, fingerprint: str) -> bool:
     if path.exists() and module.run_command(["rpm", "-q", f"gpg-pubkey-{fingerprint[-8:].lower()}"])[0] == 0:
         return False
     if not module.check_mode:
-        write_file(module, path, download_key(module, url, fingerprint))
+        write_file(module, path, verified_key(module, url, fingerprint))
         run(module, "rpm", "--import", str(path), advice=UNCHECKED_ADVICE)
     return True
 
@@ -70,6 +71,7 @@ def main() -> None:
                 "required": True,
                 "no_log": False,
             },
+            "bundled": {"type": "dict", "required": True},
             "gpgcheck": {"type": "bool", "required": True},
         },
         supports_check_mode=True,

@@ -2,5 +2,6 @@
 - name: Trust openEuler's signing keys
   openeuler_repositories:
     keys: "{{ kplab_repo_keys }}"
+    bundled: "{{ bundle['keys'] | default({}) }}"
     gpgcheck: "{{ kplab_gpgcheck }}"
   when: ansible_facts.distribution == 'openEuler'

@@ -1,9 +1,14 @@
-"""Refuses an inventory with a mistake in it, before any board is contacted. Never quotes a password."""
+"""Refuses an inventory with a mistake in it, before any board is contacted. Never quotes a password.
+
+Sets the fact `cluster_boards`: the boards that trust this one and share its hostfile. Roles ask that
+list, never the inventory's groups.
+"""
 
 from __future__ import annotations
 
 import difflib
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
@@ -13,8 +18,12 @@ from ansible.errors import AnsibleError
 from ansible.module_utils.common.yaml import yaml_load
 from ansible.plugins.action import ActionBase
 
+sys.path.append(str(Path(__file__).parents[3] / "ansible/plugin_utils"))
+from kplab_link import normal_mac
+
 DEFAULTS = yaml_load((Path(__file__).parents[1] / "defaults/main.yml").read_text())
 HOST_NAME = r"(?!localhost$)[a-z]([a-z0-9-]{0,61}[a-z0-9])?"
+MAC = r"([0-9a-f]{2}:){5}[0-9a-f]{2}"
 USER_NAME = r"[A-Za-z_][A-Za-z0-9_-]{0,31}"
 Settings = Mapping[str, Any]
 
@@ -105,6 +114,15 @@ def address_problems(settings: Settings) -> Iterator[str]:
             yield f"{name} {address} is not a host's address in kplab_subnet {subnet}."
 
 
+def mac_problems(text: str, others: Mapping[str, Settings]) -> Iterator[str]:
+    mac = normal_mac(text)
+    if not re.fullmatch(MAC, mac):
+        yield f"kplab_mac '{text}' is not a MAC such as 'c0:74:2b:fe:01:02'."
+    clashes = [other for other in others if mac == normal_mac(str(others[other].get("kplab_mac", "")))]
+    if clashes:
+        yield f"kplab_mac {mac} is also the kplab_mac of {clashes[0]}."
+
+
 def board_problems(name: str, settings: Settings, others: Mapping[str, Settings]) -> Iterator[str]:
     if not re.fullmatch(HOST_NAME, name):
         yield f"'{name}' is not a board's name: use a-z, 0-9 and hyphens, and start with a letter."
@@ -115,6 +133,8 @@ def board_problems(name: str, settings: Settings, others: Mapping[str, Settings]
         clashes = [other for other in others if address and address == others[other].get(key, DEFAULTS[key])]
         if clashes:
             yield f"kplab_address {address} is also the {key} of {clashes[0]}."
+    if settings["kplab_mac"]:
+        yield from mac_problems(settings["kplab_mac"], others)
     yield from address_problems(settings)
     yield from account_problems(settings)
     yield from wifi_problems(settings)
@@ -124,6 +144,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         if not {"boards", "standalone"} & set(task_vars["groups"]):
             return {"failed": True, "msg": "The inventory must list its hosts in a group named boards."}
+        if not task_vars["groups"]["all"]:
+            return {
+                "failed": True,
+                "msg": "The inventory has no boards. List them, or run ansible/enroll.yml.",
+            }
         settings = {}
         for name in (name for name in task_vars if name.startswith("kplab_")):
             try:
@@ -131,11 +156,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             except AnsibleError:
                 advice = "Give the Vault password or, if it is text with braces, put !unsafe before it."
                 return {"failed": True, "msg": f"{name} cannot be read. {advice}"}
+        name, boards = task_vars["inventory_hostname"], task_vars["groups"].get("boards", [])
+        listed = {board: task_vars["hostvars"][board] for board in boards} if name in boards else {}
         problems = list(type_problems(settings))
         if not problems:
             problems += software_problems(settings)
-            name, boards = task_vars["inventory_hostname"], task_vars["groups"].get("boards", [])
-            if name in boards:
-                others = {other: task_vars["hostvars"][other] for other in boards if other != name}
+            if listed:
+                others = {other: variables for other, variables in listed.items() if other != name}
                 problems += board_problems(name, settings, others)
-        return {"failed": True, "msg": " ".join(problems)} if problems else {"changed": False}
+        if problems:
+            return {"failed": True, "msg": " ".join(problems)}
+        cluster = settings["kplab_cluster"]
+        mates = [board for board in listed if listed[board].get("kplab_cluster", "") == cluster]
+        return {"changed": False, "ansible_facts": {"cluster_boards": mates} if listed else {}}

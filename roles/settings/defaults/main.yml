@@ -1,6 +1,8 @@
 ---
 # Every setting that an inventory may change. docs/variables.md explains them.
 kplab_address: ""
+kplab_mac: ""
+kplab_cluster: ""
 kplab_subnet: 192.168.10.0/24
 kplab_first_contact_address: 192.168.10.8
 kplab_gateway: ""
@@ -27,6 +29,7 @@ kplab_repo_keys:
 kplab_prefix: /opt/kplab
 kplab_cache: "{{ lookup('env', 'HOME') }}/.cache/kplab"
 kplab_cmake_flags: []
+kplab_bundle: ""
 
 kplab_mpich_version: 4.2.2
 kplab_mpich_url: https://www.mpich.org/static/downloads/{{ kplab_mpich_version }}/mpich-{{ kplab_mpich_version }}.tar.gz
@@ -47,5 +50,9 @@ kplab_json_version: 3.11.3
 kplab_json_url: https://github.com/nlohmann/json/releases/download/v{{ kplab_json_version }}/json.tar.xz
 kplab_json_sha256: "{{ known_checksums['json-' ~ kplab_json_version] | default('') }}"
 
-# The boards that trust each other and share a hostfile. Roles ask this list, never the inventory's groups.
-cluster_boards: "{{ groups.boards }}"
+# For enroll.yml and reset.yml.
+kplab_yes: false
+kplab_interface: ""
+kplab_cluster_size: 2
+kplab_collect_to: collected
+kplab_factory: false

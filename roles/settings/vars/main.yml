@@ -7,6 +7,9 @@ known_checksums:
 
 checkout: "{{ playbook_dir | dirname }}"
 known_hosts_file: "{{ inventory_dir }}/known_hosts"
+cluster_name: "{{ kplab_cluster or cluster_boards | join(', ') }}"
+# The boards that have failed, or that --limit leaves out.
+cluster_absent: "{{ cluster_boards | reject('in', ansible_play_hosts) | list }}"
 cluster_addresses: "{{ cluster_boards | map('extract', hostvars, 'kplab_address') | list }}"
 cluster_slots: "{{ cluster_boards | map('extract', hostvars) | map(attribute='kplab_slots', default=2) | map('int') | list }}"
 cluster_hostfile: "{{ cluster_boards | zip(cluster_slots) | map('join', ':') | list }}"
@@ -15,3 +18,16 @@ lab_accounts: "{{ ([kplab_user] + kplab_admins | map(attribute='name') | list) |
 existing_accounts: >-
   {{ lab_accounts | difference(accounts_made.results | default([]) | select('changed') | map(attribute='item') | list)
      if ansible_check_mode else lab_accounts }}
+# What a bundle must match. Debian's point releases share their packages; openEuler's service packs do not.
+board_system: >-
+  {{ ansible_facts.distribution }}
+  {{ ansible_facts.distribution_major_version if ansible_facts.distribution == 'Debian' else ansible_facts.distribution_version }}
+  ({{ ansible_facts.distribution_release }}) on {{ ansible_facts.architecture }}
+
+packages_by_family:
+  RedHat: [gcc, gcc-c++, gcc-gfortran, make, cmake, perl, tar, xz, rsync, gnuplot,
+           boost-devel, fmt-devel, gmp-devel, libpng-devel, libasan]
+  Debian: [gcc, g++, gfortran, make, cmake, perl, tar, xz-utils, rsync, gnuplot-nox,
+           libboost-program-options-dev, libfmt-dev, libgmp-dev, libpng-dev]
+# Ansible's apt module and `make bundle` install these for themselves.
+packages_for_tools: [python3-apt, createrepo_c]

@@ -17,7 +17,10 @@ software_urls:
 # These are about the piece of software in `software_name`.
 software_build: "{{ software_status.builds[software_name] }}"
 software_archive: "{{ software_work }}/{{ software_build.id }}.tar.gz"
-software_cached: "{{ kplab_cache }}/{{ software_build.id }}.tar.gz"
+software_cached: >-
+  {{ bundle.folder ~ '/builds' if software_build.id in bundle.builds | default([]) else kplab_cache
+  }}/{{ software_build.id }}.tar.gz
+software_builder_failed: "{{ not software_cache.present and software_builder not in ansible_play_hosts }}"
 software_source: "{{ software_work }}/{{ software_name }}.source"
 software_sharers: >-
   {{ ansible_play_hosts | map('extract', hostvars, ['software_status', 'builds', software_name])

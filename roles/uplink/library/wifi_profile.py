@@ -24,7 +24,12 @@ def keyfile(ssid: str, password: str) -> str:
 
 def main() -> None:
     module = AnsibleModule(
-        {"ssid": {"required": True}, "password": {"default": "", "no_log": True}}, supports_check_mode=True
+        {
+            "ssid": {"required": True},
+            "password": {"default": "", "no_log": True},
+            "needed": {"type": "bool", "required": True},
+        },
+        supports_check_mode=True,
     )
     changed = write_file(module, PROFILE, keyfile(module.params["ssid"], module.params["password"]), 0o600)
     if module.check_mode:
@@ -35,7 +40,10 @@ def main() -> None:
     elif changed or UUID not in run(module, "nmcli", "-g", "UUID", "connection", "show", "--active"):
         run(module, "nmcli", "radio", "wifi", "on")
         advice = "Cannot join the Wi-Fi network: check kplab_wifi_ssid and kplab_wifi_password."
-        run(module, "nmcli", "connection", "up", UUID, advice=advice)
+        if module.params["needed"]:
+            run(module, "nmcli", "connection", "up", UUID, advice=advice)
+        elif module.run_command(["nmcli", "--wait", "15", "connection", "up", UUID])[0] != 0:
+            module.warn(f"{advice} The bundle does without it.")
         changed = True
     module.exit_json(changed=changed)
 

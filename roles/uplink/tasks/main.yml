@@ -2,7 +2,7 @@
 - name: Check NetworkManager, and set the gateway
   wired_route:
     address: "{{ contact.address }}"
-    look_for_twins: "{{ contact.address != kplab_address }}"
+    look_for_twins: "{{ contact.address != kplab_address and kplab_mac == '' }}"
     gateway: "{{ kplab_gateway }}"
     dns: "{{ kplab_dns }}"
 
@@ -10,4 +10,5 @@
   wifi_profile:
     ssid: "{{ kplab_wifi_ssid | string }}"
     password: "{{ kplab_wifi_password | string }}"
+    needed: "{{ bundle is undefined }}"
   when: kplab_wifi_ssid | string | length > 0
