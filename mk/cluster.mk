@@ -1,10 +1,14 @@
-# Provisioning, on virtual boards. docs/testbed.md describes them.
+# Provisioning. docs/testbed.md describes the virtual boards.
 FLAVOUR ?= openeuler
 ON ?= kp-pro1
 SCENARIO ?=
+ARGS ?=
 testbed = PYTHONPATH=tests/cluster /usr/bin/python3 -B -m testbed
 
-.PHONY: test-cluster cluster-up cluster-shell cluster-down lint-ansible
+.PHONY: bundle test-cluster cluster-up cluster-shell cluster-down lint-ansible test-ansible-latest
+
+bundle: ## with one board online, make the file that sets boards up offline (ARGS are for ansible-playbook)
+	ansible-playbook ansible/bundle.yml $(ARGS)
 
 test-cluster: ## run site.yml on virtual boards (needs root; SCENARIO=WORD picks some tests)
 	@tools/install-packages cluster
@@ -24,3 +28,7 @@ lint-ansible: ## yamllint and ansible-lint
 	@tools/install-packages cluster
 	@yamllint --strict site.yml ansible inventory roles
 	@LC_ALL=C.UTF-8 ansible-lint --offline --strict site.yml ansible/*.yml roles/* </dev/null
+
+test-ansible-latest: ## check the playbooks' syntax on ansible-core 2.20
+	@prefix=$$(tools/conda-environment ansible ansible-core=2.20) && \
+	LC_ALL=C.UTF-8 $$prefix/bin/ansible-playbook --syntax-check site.yml ansible/*.yml </dev/null

@@ -1,0 +1,6 @@
+---
+- name: Verify and unpack the bundle
+  open_bundle:
+    path: "{{ bundle_path }}"
+    sources: {mpich: "{{ kplab_mpich_sha256 }}", openblas: "{{ kplab_openblas_sha256 }}", json: "{{ kplab_json_sha256 }}"}
+    keys: "{{ kplab_repo_keys if kplab_gpgcheck | bool else [] }}"
