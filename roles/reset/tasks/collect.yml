@@ -1,0 +1,63 @@
+---
+- name: Make the folder for collections
+  ansible.builtin.file:
+    path: "{{ reset_collect_to }}"
+    state: directory
+    mode: u+rwx
+  delegate_to: localhost
+  vars: {ansible_host: localhost}
+  become: false
+  run_once: true  # noqa: run-once[task]
+
+# Always a new one, which only this user can open: students' homes hold keys and passwords.
+- name: Make the folder for this collection
+  ansible.builtin.tempfile:
+    path: "{{ reset_collect_to }}"
+    prefix: "{{ now().strftime('%Y-%m-%d-%H%M') }}-"
+    state: directory
+  delegate_to: localhost
+  vars: {ansible_host: localhost}
+  become: false
+  run_once: true  # noqa: run-once[task]
+  register: reset_folder
+
+# /tmp is in memory on openEuler.
+- name: Make room on the board
+  ansible.builtin.tempfile:
+    path: /var/tmp
+    prefix: kplab-reset-
+    state: directory
+  become: false
+  register: reset_room
+
+- name: Bring the files to the PC
+  block:
+    - name: Pack them
+      pack_students_files:
+        who: "{{ reset_students }}"
+        archive: "{{ reset_room.path }}/files.tar.gz"
+      register: reset_packed
+
+    - name: Fetch them
+      ansible.builtin.fetch:
+        src: "{{ reset_room.path }}/files.tar.gz"
+        dest: "{{ reset_collected }}"
+        flat: true
+      become: false
+
+    - name: Verify the copy
+      verify_collection:
+        path: "{{ reset_collected }}"
+        checksum: "{{ reset_packed.checksum }}"
+      delegate_to: localhost
+      vars: {ansible_host: localhost}
+      become: false
+
+    - name: Say where it is
+      ansible.builtin.debug:
+        msg: "{{ reset_collected }}"
+  always:
+    - name: Give the room back
+      ansible.builtin.file:
+        path: "{{ reset_room.path }}"
+        state: absent
