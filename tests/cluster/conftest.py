@@ -1,12 +1,15 @@
 import os
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from secrets_in_use import use_secrets
-from testbed.lab import Lab, dismantle
+from testbed.lab import REPOSITORY, Lab, dismantle
 from testbed.machine import PATIENCE_SECONDS, wait_until
+
+sys.path.append(str(REPOSITORY / "ansible/plugin_utils"))
 
 
 def pytest_sessionstart(session):
@@ -77,3 +80,46 @@ def debian():
 @pytest.fixture(params=["openeuler", "debian"])
 def cluster(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def bundle(openeuler):
+    """From a board that has had its packages for a while."""
+    openeuler.make_bundle().succeeded()
+    return openeuler.checkout / "kplab-bundle.zip"
+
+
+@pytest.fixture(scope="session")
+def enrolled():
+    """Four clones that booted together and were enrolled, in a room without internet."""
+    with running_lab("openeuler", boards=0) as lab:
+        lab.arguments.append("--inventory=inventory/classroom.yml")
+        lab.go_offline()
+        lab.boot_together(4)
+        lab.factory_states = [board.state() for board in lab.boards]
+        lab.enrolment = lab.enroll(answer="yes").succeeded()
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def classroom(enrolled, bundle):
+    """Those boards as two clusters. The second has a password of its own."""
+    lab, inventory = enrolled, enrolled.checkout / "inventory/classroom.yml"
+    own_password = "kplab_cluster: kp02\n        kplab_new_password: only for kp02"
+    inventory.write_text(inventory.read_text().replace("kplab_cluster: kp02", own_password))
+    lab.settings["kplab_bundle"] = str(bundle)
+    lab.first_run = lab.site().succeeded()
+    return lab
+
+
+@pytest.fixture(scope="session")
+def offline_debian():
+    """Two factory boards, set up from a bundle that a third one made straight from the factory."""
+    with running_lab("debian", boards=1) as online, running_lab("debian", boards=2) as lab:
+        online.make_bundle().succeeded()
+        lab.go_offline()
+        lab.settings["kplab_bundle"] = str(online.checkout / "kplab-bundle.zip")
+        lab.boards[0].plug_in()
+        lab.factory_states = [lab.boards[0].state()]
+        lab.first_run = lab.site().succeeded()
+        yield lab

@@ -7,12 +7,6 @@ from testbed.machine import wait_until
 from testbed.settings import signing_key
 
 FACTORY_ADDRESS = ["192.168.10.8/24"]
-# Empty files are left out because sudo makes one, to remember that it has been used.
-STATE = "find /etc /opt /home /usr/local /var/lib/rpm/*.sqlite -type f ! -empty -exec md5sum {} +"
-
-
-def password_attempts(board):
-    return board.run("journalctl --sync; journalctl -t sshd").count(" password for ")
 
 
 def assert_not_moved(lab):
@@ -23,7 +17,7 @@ def assert_not_moved(lab):
 def test_several_boards_get_no_password(factory):
     lab = factory(boards=2)
     lab.site().failed_with("Several boards answer at 192.168.10.8", "one at a time")
-    assert [password_attempts(board) for board in lab.boards] == [0, 0]
+    assert [board.password_attempts() for board in lab.boards] == [0, 0]
     assert not lab.known_hosts.exists()
 
 
@@ -43,7 +37,7 @@ def test_a_wrong_password_is_tried_once(factory):
     lab = factory()
     run = lab.site("-vvv", kplab_login_password="not-this-one", kplab_new_password="nor-this-one")
     run.failed_with("Cannot log in to 192.168.10.8 as openEuler", "kplab_login_password")
-    assert password_attempts(lab.boards[0]) == 1
+    assert lab.boards[0].password_attempts() == 1
     assert "this-one" not in run.output
 
 
@@ -94,11 +88,11 @@ def test_a_board_returns_from_an_address_that_does_not_answer(factory):
 @pytest.mark.parametrize("flavour", ["openeuler", "debian"])
 def test_a_dry_run_changes_nothing(factory, flavour):
     lab = factory(flavour)
-    before = lab.boards[0].attempt(STATE).stdout
+    before = lab.boards[0].state()
     run = lab.site("--check", "--diff", kplab_admins=[{"name": "lisi"}], kplab_wifi_ssid="open").succeeded()
     assert min(run.changed().values()) > 10
-    assert "/etc/hostname" in before
-    assert set(lab.boards[0].attempt(STATE).stdout.splitlines()) == set(before.splitlines())
+    assert any("/etc/hostname" in line for line in before)
+    assert lab.boards[0].state() == before
     assert not lab.known_hosts.exists()
     assert_not_moved(lab)
 

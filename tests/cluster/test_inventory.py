@@ -25,6 +25,9 @@ MISTAKES = {
         "must have 8 to 63 characters",
     ),
     "user": ({"kplab_admins": [{"name": "a b"}]}, "'a b' is not a user name"),
+    "mac-a": ({"kplab_mac": "C0-74-2B-00-00-01"}, "c0:74:2b:00:00:01 is also the kplab_mac of mac-b"),
+    "mac-b": ({"kplab_mac": "c0:74:2b:00:00:01"}, "c0:74:2b:00:00:01 is also the kplab_mac of mac-a"),
+    "short-mac": ({"kplab_mac": "c0:74:2b"}, "'c0:74:2b' is not a MAC"),
     "slots": ({"kplab_slots": 0}, "kplab_slots must be a positive whole number"),
     "version": ({"kplab_openblas_version": "0.3.99"}, "Set kplab_openblas_sha256"),
 }
@@ -56,3 +59,7 @@ def test_boards_outside_the_group_are_not_silently_skipped(factory):
     inventory = lab.checkout / "inventory/boards.yml"
     inventory.write_text(inventory.read_text().replace("boards:", "bords:"))
     lab.site().failed_with("a group named boards")
+
+
+def test_a_classroom_without_boards_is_told_to_enrol(factory):
+    factory(boards=0).site("--inventory=inventory/classroom.yml").failed_with("run ansible/enroll.yml")

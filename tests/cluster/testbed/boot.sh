@@ -1,14 +1,14 @@
 #!/bin/bash
-# Usage: boot.sh NUMBER FLAVOUR FOLDER LAYERS CCACHE
+# Usage: boot.sh NUMBER FLAVOUR FOLDER LAYERS CCACHE MAC
 # Runs one board, on the test bed's PC, until it powers off.
 set -euo pipefail
-number=$1 flavour=$2 folder=$3 layers=$4 ccache=$5
+number=$1 flavour=$2 folder=$3 layers=$4 ccache=$5 mac=$6
 name=board$number
 REBOOT=133
 
 connect() {
     ip netns add "$name"
-    ip link add "wire$number" type veth peer name eth0 netns "$name" address "02:00:00:00:10:1$number"
+    ip link add "wire$number" type veth peer name eth0 netns "$name" address "$mac"
     ip link set "wire$number" master switch
     tc qdisc replace dev "wire$number" root tbf rate 1gbit burst 256kb latency 20ms
     [[ ! -e $folder/plugged ]] || ip link set "wire$number" up

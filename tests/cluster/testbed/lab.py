@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from .machine import ENVIRONMENT, Board, Pc, wait_until
 from .settings import board_settings
 
 REPOSITORY = Path(__file__).parents[3]
-CHECKOUT = "site.yml ansible.cfg ansible roles inventory tools CMakeLists.txt cmake src include"
+CHECKOUT = "site.yml ansible.cfg ansible roles inventory tools Makefile mk CMakeLists.txt cmake src include"
 NAMES = ("kp-pro1", "kp-pro2")
 PLAYBOOK_SECONDS = "5400"
 
@@ -37,6 +38,10 @@ class Run:
     def says(self, text):
         """Ansible prints messages as YAML, which folds long lines and doubles quotes."""
         return text.replace("''", "'") in re.sub("'+", "'", " ".join(self.output.split()))
+
+    def clusters(self):
+        """The summary at the end, by cluster."""
+        return dict(re.findall(r"^(.+?): (.*)$", self.output.rpartition("\nCLUSTERS ")[2], re.M))
 
     def excerpt(self):
         """The first failure, or else the end."""
@@ -77,6 +82,14 @@ def dismantle(folder):
     shutil.rmtree(folder)
 
 
+def keep_typing(playbook, answer):
+    """Ansible prints its question, and only then drops what has been typed so far."""
+    with suppress(OSError, ValueError):
+        while playbook.poll() is None:
+            time.sleep(1)
+            print(answer, end="\r", file=playbook.stdin, flush=True)
+
+
 class Lab:
     def __init__(self, folder, flavour, boards=2, outlive_caller=False):
         self.folder, self.flavour, self.checkout = folder, flavour, folder / "kplab"
@@ -88,7 +101,23 @@ class Lab:
         subprocess.run(["cp", "-r", *present, self.checkout], cwd=REPOSITORY, check=True)
         self.known_hosts.unlink(missing_ok=True)
         self.pc = self.start_pc(outlive_caller)
-        self.boards = [Board(self.pc, n + 1, flavour, folder / f"board{n + 1}") for n in range(boards)]
+        self.boards = []
+        for _ in range(boards):
+            self.add_board()
+
+    def add_board(self, **options):
+        number = len(self.boards) + 1
+        self.boards.append(Board(self.pc, number, self.flavour, self.folder / f"board{number}", **options))
+        return self.boards[-1]
+
+    def boot_together(self, count, **options):
+        for board in [self.add_board(plugged=True, **options) for _ in range(count)]:
+            board.plug_in()
+
+    def go_offline(self):
+        """Takes away the mirror, and the builds that the PC has kept."""
+        self.pc.run("ip address flush dev air")
+        self.settings["kplab_cache"] = str(self.folder / "empty-cache")
 
     def start_pc(self, outlive_caller):
         own_cgroup = re.search(r"^0::(.*)", Path("/proc/self/cgroup").read_text(), re.M)[1]
@@ -115,18 +144,32 @@ class Lab:
         )
         return find_pc(self.folder)
 
-    def site(self, *arguments, interrupt_at=None, echo=False, **settings):
-        """Runs site.yml, and plugs in each board that it asks for. Keywords are variables for this run."""
+    def site(self, *arguments, **options):
+        return self.ansible(["ansible-playbook", "site.yml", *self.arguments, *arguments], **options)
+
+    def enroll(self, *arguments, **options):
+        playbook = ["ansible-playbook", "ansible/enroll.yml", "-e", "kplab_interface=switch"]
+        return self.ansible([*playbook, *self.arguments, *arguments], **options)
+
+    def reset(self, *arguments, **options):
+        return self.ansible(["ansible-playbook", "ansible/reset.yml", *self.arguments, *arguments], **options)
+
+    def make_bundle(self, **options):
+        return self.ansible(["make", "bundle", f"ARGS={shlex.join(self.arguments)}"], **options)
+
+    def ansible(self, command, interrupt_at=None, echo=False, answer=None, **settings):
+        """Plugs in each board that is asked for, and types the answer. Other keywords are variables."""
         variables = self.checkout / "inventory/group_vars/boards/testbed.json"
         variables.parent.mkdir(parents=True, exist_ok=True)
         variables.write_text(json.dumps({**self.settings, **settings}, ensure_ascii=False))
-        command = ["PYTHONUNBUFFERED=1", "timeout", PLAYBOOK_SECONDS, "ansible-playbook", "site.yml"]
-        command += [*self.arguments, *arguments]
+        if answer is not None:
+            command = ["script", "--quiet", "--return", "--command", shlex.join(command), "/dev/null"]
+        command = ["PYTHONUNBUFFERED=1", "ANSIBLE_NOCOLOR=1", "timeout", PLAYBOOK_SECONDS, *command]
         start, lines = time.monotonic(), []
         with subprocess.Popen(
             [*self.pc.enter(), *command],
             env=ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.DEVNULL if answer is None else subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -138,6 +181,8 @@ class Lab:
                 for name, board in zip(NAMES, self.boards):
                     if f"Plug in {name} now" in line:
                         board.plug_in()
+                if answer is not None and "Type yes" in line:
+                    threading.Thread(target=keep_typing, args=(playbook, answer), daemon=True).start()
                 if interrupt_at and interrupt_at in line:
                     timeout_pid = subprocess.check_output(["pgrep", "-P", str(playbook.pid)])
                     os.kill(int(timeout_pid), signal.SIGTERM)
@@ -150,6 +195,6 @@ class Lab:
     def ssh_command(self, board, user="openEuler", password=None):
         """Logs in as a person at the PC would."""
         address = board.addresses()[0].partition("/")[0]
-        options = [f"-oUserKnownHostsFile={self.known_hosts}", f"-oHostKeyAlias={NAMES[board.number - 1]}"]
+        options = [f"-oUserKnownHostsFile={self.known_hosts}", f"-oHostKeyAlias={board.run('hostname')}"]
         options += ["-oStrictHostKeyChecking=yes", "-oNumberOfPasswordPrompts=1", "-oLogLevel=ERROR"]
         return shlex.join(["sshpass", "-p", password or self.password, "ssh", *options, f"{user}@{address}"])

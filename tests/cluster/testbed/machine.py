@@ -9,6 +9,13 @@ from . import cache
 ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8"}
 # Time limits only end what hangs. They are long, so that a busy machine does not fail a test.
 PATIENCE_SECONDS = 600
+# Empty files are left out because sudo makes one, to remember that it has been used.
+STATE = r"""
+find /etc /opt /home /usr/local -name .ansible -prune -o -type f ! -empty -exec md5sum {} + \
+    -o -type l -printf '%p %l\n'
+cut -d: -f1,2 /etc/shadow; hostname; ls /opt
+if [ -e /etc/openEuler-release ]; then rpm -qa; else dpkg-query -W; fi
+"""
 
 
 def wait_until(condition, what):
@@ -55,17 +62,20 @@ class Pc(Machine):
 
 
 class Board(Machine):
-    """A factory board that is switched on, with its cable not yet plugged in."""
+    """A factory board that is switched on, by default with its cable not yet plugged in."""
 
-    def __init__(self, pc, number, flavour, folder):
+    def __init__(self, pc, number, flavour, folder, plugged=False, mac=None):
         self.pc, self.number, self.folder = pc, number, folder
         self.wire = f"wire{number}"
+        self.mac = mac or f"02:00:00:00:10:1{number}"
         folder.mkdir()
+        if plugged:
+            (folder / "plugged").touch()
         layers = ":".join(map(str, cache.layers(flavour)))
         script = Path(__file__).with_name("boot.sh")
         with (folder / "console").open("w") as console:
             self.power = subprocess.Popen(
-                [*pc.enter(), script, str(number), flavour, folder, layers, cache.compiler_cache()],
+                [*pc.enter(), script, str(number), flavour, folder, layers, cache.compiler_cache(), self.mac],
                 env=ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 stdout=console,
@@ -98,6 +108,17 @@ class Board(Machine):
         (self.folder / "plugged").touch()
         self.pc.run(f"ip link set {self.wire} up")
         wait_until(self.addresses, "the board's address")
+
+    def unplug(self):
+        (self.folder / "plugged").unlink()
+        self.pc.run(f"ip link set {self.wire} down")
+
+    def password_attempts(self):
+        return self.run("journalctl --sync; journalctl -t sshd").count(" password for ")
+
+    def state(self):
+        """A line for each file, package and account's entry, to tell whether anything has changed."""
+        return set(self.run(STATE).splitlines())
 
     def reboot(self):
         before = self.init_pid()
