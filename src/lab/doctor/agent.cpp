@@ -47,7 +47,8 @@ std::string describe_system() {
   uname(&system);
   std::vector<std::string> parts{field_in(text_in("/etc/os-release"), "PRETTY_NAME="),
                                  std::string(trim(text_in("/etc/debian_version"))), system.machine,
-                                 fmt::format("glibc {}", gnu_get_libc_version()), "compiler " __VERSION__};
+                                 fmt::format("glibc {}", gnu_get_libc_version()),
+                                 fmt::format("compiler {}", __VERSION__)};
   std::erase(parts.front(), '"');
   std::erase(parts, "");
   return join(parts, ", ");

@@ -70,8 +70,9 @@ Finding unlike_kplab(const Facts& facts, const HostFacts& host, const char* id, 
           Severity::fault,
           {host.host.name},
           cause,
-          fmt::format("{}opy this machine's:",
-                      ours.is_provisioned ? "Finish the interrupted site.yml on the PC, or c" : "C"),
+          ours.is_provisioned
+              ? "If a deploy was cut short, run site.yml again. Otherwise copy this machine's:"
+              : "Copy this machine's:",
           fmt::format("{} && {}", shell_line({"scp", ours.kplab_path, login_of(host.host) + ":kplab.copy"}),
                       command_on(facts, host, install))};
 }
