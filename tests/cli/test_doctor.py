@@ -105,7 +105,9 @@ def test_a_hostfile_is_judged_as_the_launcher_takes_it_and_the_fix_works(kplab, 
     write_script(kplab, "ssh", "kill -KILL $PPID")
     path_variable = {"PATH": f"{kplab.folder}/bin:{os.environ['PATH']}"}
     launch = [kplab.mpiexec, "-machinefile", path, "-n", 1, "echo", "started"]
-    is_taken = "started\n" in isolated_launch(kplab, launch, path_variable).stdout
+    launched = isolated_launch(kplab, launch, path_variable)
+    # After some errors, Open MPI goes on without the hostfile.
+    is_taken = launched.stdout == "started\n" and "parse error" not in launched.stderr
     result = doctor(kplab, "--hostfile", path.name, "--json")
     assert outcome(result) == ((0, []) if is_taken else (2, ["hostfile-malformed"]))
     if not is_taken:

@@ -53,6 +53,7 @@ TEST(Hostfile, FollowsOpenMpiToo) {
   const Launcher open_mpi = Launcher::open_mpi;
   EXPECT_EQ(verdict("a slots = 2 max_slots=4\n// c\npi@b", open_mpi), "a slots=2, pi@b");
   EXPECT_EQ(verdict("a slots=3\na\n", open_mpi), "a slots=4");
+  EXPECT_EQ(verdict("a\n# c", open_mpi), "line 2, a");
   EXPECT_EQ(verdict("a:2\n", open_mpi), "line 1, a slots=2");
   EXPECT_EQ(verdict("a slots=2\r\n", open_mpi), "line 1, a slots=2");
   EXPECT_EQ(verdict("a slots=2\na slots=1\n", open_mpi), "line 2, a slots=3");

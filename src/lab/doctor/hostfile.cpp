@@ -65,6 +65,8 @@ class Reader {
       object("its lines end in CR alone, so mpiexec sees one line");
     } else if (!is_hydra_ && content == whole && (whole.ends_with('\r') || ending.starts_with('\r'))) {
       object("its lines end in CRLF, which Open MPI refuses");
+    } else if (!is_hydra_ && content != whole && ending.empty()) {
+      object("it ends in a comment without a newline, which Open MPI refuses");
     }
     std::string line(trim(content));
     const std::string typed = io::excerpt(line);
