@@ -8,3 +8,4 @@
   tasks:
     - name: Check names, addresses and settings
       check_inventory:
+      register: inventory_check

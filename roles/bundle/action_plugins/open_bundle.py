@@ -1,4 +1,4 @@
-"""Verifies a bundle, and unpacks it on the PC until the run ends. Sets the fact `bundle`."""
+"""Verifies a bundle, and unpacks it on the PC until the run ends."""
 
 from __future__ import annotations
 
@@ -53,4 +53,4 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         bundle = opened_once(path)
         if problem := bundle.get("problem") or mismatch(bundle, self._task.args):
             return {"failed": True, "msg": f"The bundle {path} {problem}. Nothing was changed."}
-        return {"changed": False, "ansible_facts": {"bundle": bundle}}
+        return {"changed": False, "bundle": bundle}

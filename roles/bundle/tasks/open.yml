@@ -4,3 +4,8 @@
     path: "{{ bundle_path }}"
     sources: {mpich: "{{ kplab_mpich_sha256 }}", openblas: "{{ kplab_openblas_sha256 }}", json: "{{ kplab_json_sha256 }}"}
     keys: "{{ kplab_repo_keys if kplab_gpgcheck | bool else [] }}"
+  register: bundle_opened
+
+- name: Note the bundle, for the roles to use instead of the internet
+  ansible.builtin.set_fact:
+    bundle: "{{ bundle_opened.bundle }}"

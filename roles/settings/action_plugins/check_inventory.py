@@ -1,8 +1,4 @@
-"""Refuses an inventory with a mistake in it, before any board is contacted. Never quotes a password.
-
-Sets the fact `cluster_boards`: the boards that trust this one and share its hostfile. Roles ask that
-list, never the inventory's groups.
-"""
+"""Refuses an inventory with a mistake in it, before any board is contacted. Never quotes a password."""
 
 from __future__ import annotations
 
@@ -168,4 +164,4 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             return {"failed": True, "msg": " ".join(problems)}
         cluster = settings["kplab_cluster"]
         mates = [board for board in listed if listed[board].get("kplab_cluster", "") == cluster]
-        return {"changed": False, "ansible_facts": {"cluster_boards": mates} if listed else {}}
+        return {"changed": False, "cluster_boards": mates}

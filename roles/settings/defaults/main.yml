@@ -56,3 +56,6 @@ kplab_interface: ""
 kplab_cluster_size: 2
 kplab_collect_to: collected
 kplab_factory: false
+
+# The boards that trust each other and share a hostfile. Roles ask this list, never the inventory's groups.
+cluster_boards: "{{ inventory_check.cluster_boards }}"
