@@ -7,6 +7,8 @@ namespace kplab {
 /// Every size, count and position. Signed, so that a difference is never a huge positive number.
 using Index = std::int64_t;
 
+constexpr Index floats_per_cache_line = 16;
+
 constexpr Index ceil_div(Index value, Index divisor) {
   return (value + divisor - 1) / divisor;
 }

@@ -14,8 +14,6 @@
 
 namespace kplab {
 
-constexpr Index floats_per_cache_line = 16;
-
 inline Index floats_to_next_line(const float* place) {
   const auto position = static_cast<Index>(reinterpret_cast<std::uintptr_t>(place) / sizeof(float));
   return round_up(position, floats_per_cache_line) - position;

@@ -138,11 +138,10 @@ class Pipeline final : public Distribution {
     const std::vector<Block> held = keep ? std::vector<Block>{} : held_blocks();
     require_room_for(cluster_.local.is_root() ? held : std::vector<Block>{}, context_);
 
-    constexpr Index floats_in_a_cache_line = 16;
     std::vector<Index> offsets{0};
     for (const Block block : held) {
       offsets.push_back(offsets.back() +
-                        round_up(block.rows.size() * block.cols.size(), floats_in_a_cache_line));
+                        round_up(block.rows.size() * block.cols.size(), floats_per_cache_line));
     }
     auto memory = mpi::allocate_host_memory((offsets.back() + 1) * sizeof(float), cluster_);
     if (keep) return;

@@ -9,7 +9,6 @@ namespace kplab::gemm {
 
 /// The deepest panel of k. A tile's strip of a stays in the first-level cache.
 constexpr Index deepest_panel = 512;
-constexpr Index floats_per_cache_line = 16;
 /// From one packed row of a to the next. The extra line spreads the rows over the cache's sets.
 constexpr Index packed_a_stride = deepest_panel + floats_per_cache_line;
 

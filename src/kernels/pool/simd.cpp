@@ -14,7 +14,6 @@ template <class Combine>
 void combine_rows(ConstFloatView rows, float* __restrict line, Combine combine) {
   constexpr Index stretch = 64;
   constexpr Index floats_ahead = 256;
-  constexpr Index floats_per_cache_line = 16;
   const auto combine_stretch = [&](Index first, Index count) {
     for (Index u = 0; u < rows.rows; ++u) {
       const float* row = &rows(u, first);
