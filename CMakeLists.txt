@@ -35,10 +35,6 @@ set_property(SOURCE src/run/machine.cpp PROPERTY COMPILE_DEFINITIONS
   KPLAB_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 set_property(SOURCE src/mpi/launcher.cpp PROPERTY COMPILE_DEFINITIONS KPLAB_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 include(cmake/OwnKernels.cmake)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC would move all of the microkernel's loads to its top, run out of registers, and spill the sums.
-  set_property(SOURCE src/kernels/gemm/simd.cpp PROPERTY COMPILE_OPTIONS -fno-schedule-insns)
-endif()
 
 add_executable(kplab src/cli/main.cpp)
 target_link_libraries(kplab PRIVATE kplab_lib)

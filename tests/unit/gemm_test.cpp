@@ -2,7 +2,11 @@
 
 #include <gtest/gtest.h>
 #include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "kernels/gemm/packed.hpp"
+#include "kernels/gemm/shapes.hpp"
 #include "run/verdict.hpp"
 #include "support/random_input.hpp"
 #include "support/simd_levels.hpp"
@@ -86,13 +90,87 @@ TEST(Gemm, SimdAtEveryWidth) {
   for_each_simd_level([] { expect_all_shapes(gemm::simd); });
 }
 
+// `simd` chooses by shape, but each of its three ways must be right for any shape.
+void packed(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
+  gemm::packed_product({{a}}, {{b}}, {{c, 1, update}});
+}
+
+TEST(Gemm, EachWayOfSimdAtEveryWidth) {
+  for (const auto kernel : {packed, gemm::in_place, gemm::dot_products}) {
+    for_each_simd_level([&] {
+      expect_all_shapes(kernel);
+      Random random(10);
+      for (Index n = 1; n <= 81; n += 4) expect_product(kernel, 1 + n % 13, n, 5 + n % 19, random);
+      expect_product(kernel, 19, 1101, 263, random);  // b is copied, in several blocks
+      expect_product(kernel, 5, 3, 4200, random);
+    });
+  }
+}
+
+TEST(Gemm, SimdWithColumnsLeftOver) {
+  for_each_simd_level([] {
+    Random random(11);
+    for (const Index n : {1, 2, 17, 34, 65}) expect_product(gemm::simd, 43, n, 150, random);
+  });
+}
+
+/// A matrix of ones whose last element is the last that may be touched.
+class AtEndOfMemory {
+ public:
+  AtEndOfMemory(Index rows, Index cols)
+      : bytes_(round_up(rows * cols * sizeof(float), page_) + page_),
+        memory_(static_cast<char*>(
+            mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        view_{reinterpret_cast<float*>(memory_ + bytes_ - page_) - rows * cols, rows, cols, cols} {
+    EXPECT_EQ(mprotect(memory_ + bytes_ - page_, page_, PROT_NONE), 0);
+    fill(view_, 1.0F);
+  }
+  AtEndOfMemory(const AtEndOfMemory&) = delete;
+  ~AtEndOfMemory() { munmap(memory_, bytes_); }
+  FloatView view() const { return view_; }
+
+ private:
+  Index page_ = sysconf(_SC_PAGESIZE);
+  Index bytes_;
+  char* memory_;
+  FloatView view_;
+};
+
+TEST(Gemm, SimdTouchesNothingPastAMatrix) {
+  for_each_simd_level([] {
+    for (const auto kernel : {packed, gemm::in_place, gemm::dot_products}) {
+      for (const auto& [m, n, k] :
+           std::vector<std::array<Index, 3>>{{1, 1, 20}, {7, 3, 24}, {4, 17, 8}, {6, 67, 5}, {18, 99, 204}}) {
+        const AtEndOfMemory a(m, k), b(k, n), c(m, n);
+        kernel(a.view(), b.view(), c.view(), Update::accumulate);
+        EXPECT_EQ(std::count(c.view().data, c.view().data + m * n, static_cast<float>(k + 1)), m * n);
+      }
+    }
+  });
+}
+
+TEST(Gemm, SimdKeepsANanInItsOwnColumn) {
+  for_each_simd_level([] {
+    Random random(12);
+    const Matrix<float> a = random.matrix(7, 30);
+    Matrix<float> b = random.matrix(30, 19);
+    Matrix<float> c(7, 19);
+    b(5, 0) = NAN;  // A vector at the end of row 4 reaches it.
+    gemm::in_place(a.view(), b.view(), c.view(), Update::overwrite);
+    for (Index i = 0; i < c.size(); ++i) EXPECT_EQ(std::isnan(c.data()[i]), i % 19 == 0);
+  });
+}
+
 TEST(Gemm, SimdOnAnyNumberOfThreads) {
   const int usual = omp_get_max_threads();
   Random random(8);
   for (const int threads : {1, 3, 5}) {
     omp_set_num_threads(threads);
-    expect_product(gemm::simd, 131, 53, 97, random);
-    expect_product(gemm::simd, 7, 1201, 67, random);
+    for (const auto kernel : {gemm::simd, packed}) {
+      expect_product(kernel, 131, 53, 97, random);
+      expect_product(kernel, 7, 1201, 67, random);
+    }
+    expect_product(gemm::simd, 3, 2, 100003, random);  // Some threads get nothing.
   }
   omp_set_num_threads(usual);
 }

@@ -9,6 +9,9 @@
 
 namespace kplab::gemm {
 
+/// Starting the threads takes as long as a smaller product.
+constexpr double least_flops_for_threads = 1e6;
+
 struct Term {
   ConstFloatView view;
   float sign = 1;

@@ -9,7 +9,7 @@
 //       a(i+2, k)     s s s s s s s s
 //       a(i+3, k)     s s s s s s s s
 //
-// Each step of k still jumps a whole row ahead in b. simd.cpp packs b to remove those jumps.
+// Each step of k still jumps a whole row ahead in b. packed.cpp packs b to remove those jumps.
 #include "kernels/gemm/gemm.hpp"
 
 namespace kplab::gemm {

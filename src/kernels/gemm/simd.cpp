@@ -1,122 +1,76 @@
-// Packed panels and a register microkernel. Each level of the memory holds the piece that the next loop
-// reuses: a tile of c in registers, a strip of a in the first-level cache, a block of b in the second, and a
-// panel of a, which the threads share, in the third.
-#include <omp.h>
-#include <unistd.h>
+// Vector registers. No one arrangement of the loops suits every shape, so this file chooses among three:
+//
+//     packed.cpp         all three sides are long: copy a and b, so that every load finds them in a cache
+//     in_place.cpp       a small product, or a short side: the copies would cost more than they save
+//     dot_products.cpp   c has too few columns to fill a vector
+#include "core/simd.hpp"
 
-#include "core/matrix.hpp"
+#include <omp.h>
+
+#include "core/caches.hpp"
 #include "core/partition.hpp"
 #include "kernels/gemm/gemm.hpp"
-#include "kernels/gemm/microkernel.hpp"
-#include "kernels/gemm/packing.hpp"
+#include "kernels/gemm/packed.hpp"
+#include "kernels/gemm/shapes.hpp"
 
 namespace kplab::gemm {
 namespace {
 
-constexpr Index tallest_panel = 4200;
-constexpr double least_flops_for_threads = 1e6;
-
-/// Grows and is kept, because a schedule calls the kernel many times and fresh pages are slow.
-class Workspace {
- public:
-  float* reserve(Index count) {
-    if (memory_.size() < count) memory_ = Matrix<float>(1, count);
-    return memory_.data();
-  }
-
- private:
-  Matrix<float> memory_;
-};
-
-/// The widest block of b that fills half of the second-level cache.
-Index widest_block(Index depth, Index tile_cols) {
-  static const Index cache_bytes = std::max<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10);
-  const Index cols = std::min<Index>(cache_bytes / 2 / static_cast<Index>(sizeof(float)) / depth, 1024);
-  return std::max<Index>(cols / tile_cols, 1) * tile_cols;
+bool repays_packing(Index m, Index n, Index k) {
+  return std::min({m, n, k}) > 128 && Shape{m, n}.elements() * static_cast<double>(k) > 400.0 * 400 * 400;
 }
 
-/// `range` in about `count` pieces, each but the last a whole number of tiles.
-std::vector<Range> whole_tile_pieces(Range range, Index count, Index tile) {
-  const Index tiles = ceil_div(range.size(), tile);
-  std::vector<Range> pieces;
-  for (Index i = 0; i < std::min(count, tiles); ++i) {
-    const Range share = even_share({0, tiles}, std::min(count, tiles), i);
-    pieces.push_back(intersect(range, Range{share.begin * tile, share.end * tile}.shifted(range.begin)));
-  }
-  return pieces;
+/// How many of c's last columns to make as dot products. Costs are in vector operations for a row of c.
+Index cols_for_dot_products(Index m, Index n, Index k) {
+  const Index lanes = simd::dispatch([](auto count) { return Index{count}; });
+  const Index adding_the_lanes = 8;
+  const Index dot_cost = ceil_div(k, lanes) + adding_the_lanes;
+  // Transposing b must be a small part of the work. A tile of one vector runs at about two thirds of the
+  // speed.
+  const auto suits = [&](Index cols) { return cols == 1 || m >= 8 * cols; };
+  if (n < 2 * lanes && suits(n) && n * dot_cost < (n <= lanes ? k * 3 / 2 : k * 2)) return n;
+
+  // A few columns past the last whole vector, if reading a a second time costs little.
+  const Index left_over = n % lanes;
+  const bool a_is_in_cache = m * k <= floats_in(caches().second_level_bytes) / 2;
+  return a_is_in_cache && m >= 8 * left_over && left_over * dot_cost * 3 / 2 < k ? left_over : 0;
 }
 
-/// Multiplies packed strips of a by one block of b, tile by tile along the rows of c.
-void multiply_block(const float* packed_a, const std::vector<Term>& b, const std::vector<Target>& c,
-                    Block block, Range depth, Index padded_cols) {
-  thread_local Workspace workspace;
-  // A whole huge page: scattered small pages would collide in the cache.
-  float* packed_b = workspace.reserve(std::max<Index>((depth.size() + 1) * padded_cols, 1 << 19));
-  simd::dispatch([&](auto lanes) {
-    using T = Tile<lanes>;
-    pack_b<T::cols>(b, {depth, block.cols}, packed_b, packed_b + depth.size() * padded_cols);
-    constexpr Index strip_size = T::rows * packed_a_stride;
-    const Index ahead_per_tile = strip_size / (padded_cols / T::cols);
-    for (Index i = block.rows.begin; i < block.rows.end; i += T::rows, packed_a += strip_size) {
-      const float* next_strip = packed_a + strip_size;
-      for (Index j = block.cols.begin; j < block.cols.end; j += T::cols, next_strip += ahead_per_tile) {
-        microkernel<lanes>(packed_a, packed_b + (j - block.cols.begin) * depth.size(), depth.size(), c,
-                           intersect(block, {{i, i + T::rows}, {j, j + T::cols}}), depth.begin == 0,
-                           next_strip);
-      }
-    }
-  });
+void unpacked_product(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
+  if (c.empty()) return;
+  const Range tiles{0, c.cols - cols_for_dot_products(c.rows, c.cols, a.cols)};
+  const Range dots{tiles.end, c.cols};
+  if (!tiles.empty()) in_place(a, b.col_band(tiles), c.col_band(tiles), update);
+  if (!dots.empty()) dot_products(a, b.col_band(dots), c.col_band(dots), update);
 }
 
-void multiply_panel(const std::vector<Term>& a, const std::vector<Term>& b, const std::vector<Target>& c,
-                    Range rows, Range depth) {
-  const Shape tile = simd::dispatch([](auto lanes) { return Shape{Tile<lanes>::rows, Tile<lanes>::cols}; });
-  const Index n = c[0].view.cols;
-  const bool threaded =
-      2 * Shape{rows.size(), n}.elements() * static_cast<double>(depth.size()) > least_flops_for_threads;
-  const Index threads = threaded ? omp_get_max_threads() : 1;
-
-  // Threads take blocks of columns. Where those are too few to go round, the rows are cut as well.
-  const Index fewest_blocks = ceil_div(n, widest_block(depth.size(), tile.cols));
-  const Index row_parts = std::max<Index>(1, threads / fewest_blocks);
-  const auto row_pieces = whole_tile_pieces(rows, row_parts, tile.rows);
-  const auto col_pieces =
-      whole_tile_pieces({0, n}, round_up(fewest_blocks, ceil_div(threads, row_parts)), tile.cols);
-
-  thread_local Workspace workspace;
-  float* const packed_a = workspace.reserve(round_up(rows.size(), tile.rows) * packed_a_stride);
-  const auto strip_at = [&](Index row) { return packed_a + (row - rows.begin) * packed_a_stride; };
-
-#pragma omp parallel if (threaded)
-  {
-#pragma omp for schedule(static)
-    for (Index i = rows.begin; i < rows.end; i += tile.rows) {
-      simd::dispatch([&](auto lanes) {
-        pack_a(a, {intersect(rows, {i, i + tile.rows}), depth}, Tile<lanes>::rows, strip_at(i));
-      });
-    }
-#pragma omp for collapse(2) schedule(dynamic)
-    for (std::size_t col = 0; col < col_pieces.size(); ++col) {
-      for (std::size_t row = 0; row < row_pieces.size(); ++row) {
-        multiply_block(strip_at(row_pieces[row].begin), b, c, {row_pieces[row], col_pieces[col]}, depth,
-                       round_up(col_pieces[col].size(), tile.cols));
-      }
-    }
-  }
+/// A thread's band along c's longer side. Its ends are at whole cache lines.
+Block band_of(Shape c, Index threads, Index thread) {
+  const bool wide = c.cols > c.rows;
+  const Index length = wide ? c.cols : c.rows;
+  const Index unit = wide ? floats_per_cache_line : 2;
+  const Range units = even_share({0, ceil_div(length, unit)}, threads, thread);
+  const Range band = intersect(Range{0, length}, {units.begin * unit, units.end * unit});
+  return wide ? Block{{0, c.rows}, band} : Block{band, {0, c.cols}};
 }
 
 }  // namespace
 
-void packed_product(const std::vector<Term>& a, const std::vector<Term>& b, const std::vector<Target>& c) {
-  if (c[0].view.empty()) return;
-  for (const Range rows : pieces_of_at_most({0, c[0].view.rows}, tallest_panel)) {
-    for (const Range depth : pieces_of_at_most({0, a[0].view.cols}, deepest_panel))
-      multiply_panel(a, b, c, rows, depth);
-  }
-}
-
 void simd(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
-  packed_product({{a}}, {{b}}, {{c, 1, update}});
+  if (a.cols == 0) {  // Strassen's method may leave no terms over.
+    if (update == Update::overwrite) fill(c, 0.0F);
+    return;
+  }
+  if (repays_packing(c.rows, c.cols, a.cols)) return packed_product({{a}}, {{b}}, {{c, 1, update}});
+
+  const double flops = 2 * c.shape().elements() * static_cast<double>(a.cols);
+  if (flops <= least_flops_for_threads || omp_get_max_threads() == 1)
+    return unpacked_product(a, b, c, update);
+#pragma omp parallel
+  {
+    const Block mine = band_of(c.shape(), omp_get_num_threads(), omp_get_thread_num());
+    unpacked_product(a.row_band(mine.rows), b.col_band(mine.cols), c.block(mine), update);
+  }
 }
 
 }  // namespace kplab::gemm

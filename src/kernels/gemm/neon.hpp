@@ -1,0 +1,55 @@
+// Four steps of a tile, for Arm. NEON can multiply a vector by any one lane of another, so one load from a
+// row of a serves four steps of k. A small core also runs its instructions in order, and stands still if a
+// value is used just after it is loaded. So each load here comes a few multiply-adds early.
+#pragma once
+
+#include <algorithm>
+
+#include "core/index.hpp"
+#include "core/simd.hpp"
+
+#ifdef __aarch64__
+namespace kplab::gemm {
+
+using NeonVector = simd::Vector<float, 4>;
+
+/// sum += b * a[lane]. Left to itself, GCC first copies the lane to another register, and moves all loads to
+/// the top of the loop. It moves nothing past `asm volatile`.
+inline void multiply_add(NeonVector& sum, NeonVector b, NeonVector a, int lane) {
+  if (lane == 0) asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(b), "w"(a));
+  if (lane == 1) asm volatile("fmla %0.4s, %1.4s, %2.s[1]" : "+w"(sum) : "w"(b), "w"(a));
+  if (lane == 2) asm volatile("fmla %0.4s, %1.4s, %2.s[2]" : "+w"(sum) : "w"(b), "w"(a));
+  if (lane == 3) asm volatile("fmla %0.4s, %1.4s, %2.s[3]" : "+w"(sum) : "w"(b), "w"(a));
+}
+
+template <int Ahead, int Rows, int Vectors>
+void add_by_lane(NeonVector (&sums)[Rows][Vectors], const float* a, Index a_stride, const float* b,
+                 Index b_stride) {
+  constexpr int rows_ahead = std::min(Rows, 3);
+  NeonVector a_rows[Rows];
+  NeonVector b_rows[4][Vectors];
+#pragma GCC unroll 4
+  for (int n = 0; n < 4; ++n) {
+    if (n < Vectors) b_rows[0][n] = simd::load<4>(b + 4 * n);
+    if (n < rows_ahead) a_rows[n] = simd::load<4>(a + n * a_stride);
+    asm volatile("");  // Two loads joined into one `ldp` take longer on a small core.
+  }
+#pragma GCC unroll 4
+  for (int step = 0; step < 4; ++step) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Rows; ++i) {
+#pragma GCC unroll 4
+      for (int v = 0; v < Vectors; ++v) {
+        if (step == 0 && v == 0 && i + rows_ahead < Rows)
+          a_rows[i + rows_ahead] = simd::load<4>(a + (i + rows_ahead) * a_stride);
+        if (step < 3 && i == (Rows - 1) / 2)
+          b_rows[step + 1][v] = simd::load<4>(b + (step + 1) * b_stride + 4 * v);
+        multiply_add(sums[i][v], b_rows[step][v], a_rows[i], step);
+      }
+    }
+    if (Ahead > 0 && step * Vectors % 4 < Vectors) __builtin_prefetch(b + step * b_stride + Ahead);
+  }
+}
+
+}  // namespace kplab::gemm
+#endif

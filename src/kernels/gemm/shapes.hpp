@@ -1,0 +1,16 @@
+// `simd` for the shapes where copying a and b would cost as much as multiplying them. Each runs on one
+// thread.
+#pragma once
+
+#include "core/update.hpp"
+#include "core/view.hpp"
+
+namespace kplab::gemm {
+
+/// For a small product, or one with a short side.
+void in_place(ConstFloatView a, ConstFloatView b, FloatView c, Update update);
+
+/// For a c whose rows fill vectors badly, such as a matrix times a vector.
+void dot_products(ConstFloatView a, ConstFloatView b, FloatView c, Update update);
+
+}  // namespace kplab::gemm
