@@ -2,7 +2,6 @@
 
 import json
 import os
-import platform
 import re
 
 import numpy as np
@@ -102,7 +101,6 @@ def test_the_record_is_complete_and_consistent(kplab):
     plain = {
         "schema": 1,
         "kernel": "gemm",
-        "impl": "simd" if platform.machine() == "x86_64" else "blas",
         "ranks": 2,
         "data": "root",
         "schedule": "phases",
@@ -110,6 +108,7 @@ def test_the_record_is_complete_and_consistent(kplab):
         "value": None,
     }
     assert {key: record[key] for key in plain} == plain
+    assert record["impl"] in ("simd", "blas")
     assert record["command"][:3] == ["gemm", "--m", "300"]
     assert {"cpu", "cores", "mpi", "blas"} <= record["machine"].keys()
     seconds, phases = record["seconds"], record["phases"]

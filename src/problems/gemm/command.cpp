@@ -10,19 +10,13 @@
 #include "overlap/variants.hpp"
 #include "problems/dense/input.hpp"
 #include "problems/dense/job.hpp"
+#include "problems/gemm/automatic.hpp"
 #include "problems/own/rows.hpp"
 
 namespace kplab::gemm {
 namespace {
 
 constexpr Index default_side = 4024;
-
-// `simd` beats OpenBLAS on x86. Elsewhere nobody has timed it, and OpenBLAS's assembly is the safer choice.
-#ifdef __x86_64__
-const std::string fastest = "simd";
-#else
-const std::string fastest = "blas";
-#endif
 
 /// Sizes come from the files where there are files, and from the options otherwise.
 Product read_sizes(const Options& options, const DenseInput& a, const DenseInput& b) {
@@ -107,9 +101,9 @@ std::unique_ptr<Distribution> distribute_on_grid(const Product& product, bool ov
 }
 
 std::unique_ptr<Job> plan(Context& context) {
-  const auto implementation = own::is_wanted(context)
-                                  ? own::gemm_row(context)
-                                  : choose_implementation(implementations(), fastest, context);
+  // What `auto` stands for depends on the sizes, and is settled below.
+  auto implementation = own::is_wanted(context) ? own::gemm_row(context)
+                                                : choose_implementation(implementations(), "simd", context);
   const int block = threads_per_block(context.options);
   if (context.options.has("block") && !implementation.takes_block) {
     context.sink.note(fmt::format("--block {} is ignored: only --impl cuda-naive uses it", block));
@@ -125,6 +119,11 @@ std::unique_ptr<Job> plan(Context& context) {
   context.require_memory(
       check_bytes(product->even_block(context.world.size(), context.world.rank()).shape(), product->k),
       "use a smaller size");
+  if (context.options.text("impl", "auto") == "auto") {
+    const Automatic choice = choose_automatically(*product, context);
+    implementation = choose_implementation(implementations(), choice.impl, context);
+    context.record.details.emplace_back("reason", choice.reason);
+  }
   const bool overlap = context.choose_overlap(implementation.overlap, product->input_elements());
   product->local = make_local(implementation, context);
   ArrayProblem problem{
@@ -166,7 +165,7 @@ std::vector<GemmImplementation> implementations() {
       {{"openmp", "the same loops, with the rows divided among threads", always(openmp)}},
       {{"blocked", "tiles that stay in the cache", always(blocked)}},
       {{"registers", "a small tile of sums that stays in registers", always(registers)}},
-      {{"simd", "packed panels and a register microkernel", always(simd)}},
+      {{"simd", "vector registers, with packed panels where they help", always(simd)}},
       {{"blas", "OpenBLAS's sgemm", always(blas)}},
       {{"strassen", "seven products for eight: fewer operations, a larger error", always(strassen),
         Overlap::never},
@@ -197,8 +196,8 @@ Kernel kernel() {
                {"block", Kind::number, "THREADS", "cuda-naive's block: 8 to 1024 threads (default 256)"},
            }),
            .choices_title = "Implementations",
-           .choices =
-               implementation_choices(implementations(), "the fastest with the usual accuracy: " + fastest)},
+           .choices = implementation_choices(implementations(),
+                                             "simd or blas, whichever is faster on this processor")},
           plan};
 }
 

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/matrix.hpp"
 #include "core/partition.hpp"
 #include "core/simd.hpp"
+#include "problems/peak/comparison.hpp"
 #include "problems/table.hpp"
 
 namespace kplab::peak {
@@ -75,6 +77,7 @@ class PeakJob final : public Job {
       const auto exact = static_cast<float>(i % 7);
       if (y_(0, i) != exact) verdict.failure = wrong_element(0, i, rank, y_(0, i), exact);
     }
+    if (context_.options.has("compare")) verdict.merge(compare_kernels(best_flops_per_s_ / 1e9, context_));
     return verdict;
   }
 
@@ -129,7 +132,11 @@ class PeakJob final : public Job {
 
 std::unique_ptr<Job> plan(Context& context) {
   const Index length = floats_a_host / context.cluster.local.size();
-  context.require_memory(2.0 * sizeof(float) * static_cast<double>(length), "close other programs");
+  const bool compare = context.options.has("compare");
+  if (compare && context.world.size() > 1)
+    throw InputError("--compare times one board on all its cores: run it without mpiexec");
+  const double bytes = 2.0 * sizeof(float) * static_cast<double>(length) + (compare ? comparison_bytes : 0);
+  context.require_memory(bytes, "close other programs");
   std::unique_ptr<Job> job;
   context.world.agree([&] { job = std::make_unique<PeakJob>(context, length); });
   return job;
@@ -138,12 +145,15 @@ std::unique_ptr<Job> plan(Context& context) {
 }  // namespace
 
 Kernel kernel() {
-  return {{.name = "peak",
-           .summary = "Measure the float32 peak and the memory bandwidth, the two roofs of a roofline.",
-           .example = "kplab peak --threads 1",
-           .options = with_shared_options({}, {"repeat", "threads", "simd"})},
-          plan,
-          {}};
+  return {
+      {.name = "peak",
+       .summary = "Measure the float32 peak and the memory bandwidth, the two roofs of a roofline.",
+       .example = "kplab peak --threads 1",
+       .options = with_shared_options({{"compare", OptionSpec::Kind::flag, "",
+                                        "also time gemm and conv against OpenBLAS and the peak, as a table"}},
+                                      {"repeat", "threads", "simd"})},
+      plan,
+      {}};
 }
 
 }  // namespace kplab::peak
