@@ -2,6 +2,7 @@
 // order. Making a plan needs no MPI; overlap/pipeline.cpp carries it out.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/product.hpp"
@@ -71,9 +72,13 @@ struct ProductSplit {
 /// The split with the least predicted time in which every rank has a row. Needs m >= the number of ranks.
 ProductSplit best_split(Index m, Index n, Index k, const Speeds& speeds);
 
-/// B travels in this many panels at least, and each remote rank's other rows in this many strips at most.
+/// B travels in this many panels at least. The first is cut finer still, so that the remote ranks start
+/// early.
 constexpr Index fewest_panels = 16;
-constexpr Index most_strips = 4;
+constexpr Index first_panel_pieces = 4;
+/// The parts of a remote rank's other rows that its strips take. They shrink, because the link is idle while
+/// the last is multiplied.
+constexpr std::array<double, 4> strip_parts{0.44, 0.28, 0.17, 0.11};
 /// A rank's last strip returns in this many pieces, so that little is left to send when it ends.
 constexpr Index last_strip_pieces = 4;
 

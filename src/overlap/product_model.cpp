@@ -7,21 +7,18 @@
 namespace kplab {
 namespace {
 
-/// The kernel reads and packs all of B again for each strip, which takes as long as multiplying this many
-/// rows.
-constexpr double rows_that_a_repacking_costs = 40;
+/// The kernel reads and packs all of B again for each strip. Memory sets that speed, not the core.
+constexpr double repacked_elements_per_s = 2e9;
 
 struct Rates {
   explicit Rates(const Speeds& speeds)
       : root_host(speeds.total_flops_per_s(speeds.root_host_ranks())),
         remote(speeds.total_flops_per_s(speeds.remote_ranks())),
-        link(speeds.link_bytes_per_s / sizeof(float)),
-        repacking_rows(rows_that_a_repacking_costs * static_cast<double>(speeds.remote_ranks().size())) {}
+        link(speeds.link_bytes_per_s / sizeof(float)) {}
 
   double root_host;  // operations a second
   double remote;
   double link;  // elements a second, each way
-  double repacking_rows;
 };
 
 double predict(double m, double n, double k, const ProductSplit& split, const Rates& rates) {
@@ -35,20 +32,26 @@ double predict(double m, double n, double k, const ProductSplit& split, const Ra
   // First B and the head's rows of A go out, and each panel is multiplied once it is there.
   const double head_in = k * (cols + head) / rates.link;
   const double head_work = 2 * k * head * cols / rates.remote;
-  const double head_done = std::max(head_in, head_work) + std::min(head_in, head_work) / fewest_panels;
+  const double panel_in = head_in / fewest_panels;
+  const double panel_work = head_work / fewest_panels;
+  // The last panel must have arrived; so must the second, before which only the first gives work.
+  double computed = std::max({head_in + panel_work, 2 * panel_in + head_work - panel_work,
+                              panel_in / first_panel_pieces + head_work});
 
-  // Then the tail's rows go out while finished rows return. The link carries both at once.
-  const double tail_in = k * tail / rates.link;
-  const double tail_work =
-      tail == 0 ? 0 : 2 * k * (tail + most_strips * rates.repacking_rows) * cols / rates.remote;
-  const double tail_out = tail * cols / rates.link;
-  const double first_strip_in = head_in + tail_in / most_strips;
-  const double tail_done =
-      std::max(std::max(head_done, first_strip_in) + tail_work, head_in + tail_in + tail_work / most_strips);
-  const double all_returned =
-      std::max(head_done + rows * cols / rates.link,
-               tail_done + std::max(tail_out / last_strip_pieces, tail_out - tail_work) / most_strips);
-  return std::max(root_host, all_returned);
+  // Then the tail's strips go out while finished rows return. The link carries both at once.
+  double arrived = head_in;
+  double returned = computed + head * cols / rates.link;
+  for (std::size_t i = 0; i < strip_parts.size() && tail > 0; ++i) {
+    const double strip = tail * strip_parts[i];
+    const double work = 2 * k * strip * cols / rates.remote + k * cols / repacked_elements_per_s;
+    const double out = strip * cols / rates.link;
+    const double pieces = i + 1 == strip_parts.size() ? last_strip_pieces : 1;
+    arrived += k * strip / rates.link;
+    const double start = std::max(computed, arrived);
+    computed = start + work;
+    returned = std::max(std::max(returned, start + work / pieces) + out, computed + out / pieces);
+  }
+  return std::max(root_host, returned);
 }
 
 }  // namespace

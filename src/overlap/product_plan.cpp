@@ -22,6 +22,21 @@ struct RemoteRank {
   std::vector<Range> strips;
 };
 
+std::vector<Range> strips_of(Range tail) {
+  if (tail.empty()) return {};
+  const Index count = std::min<Index>(ceil_div(tail.size(), thinnest_strip), strip_parts.size());
+  return weighted_shares(tail, {strip_parts.begin(), strip_parts.begin() + count});
+}
+
+std::vector<Range> panels_of(Index k) {
+  const std::vector<Range> even =
+      pieces_of_at_most({0, k}, std::clamp(ceil_div(k, fewest_panels), thinnest_panel, widest_panel));
+  std::vector<Range> panels = pieces_of_at_most(
+      even.front(), std::max(thinnest_panel, ceil_div(even.front().size(), first_panel_pieces)));
+  panels.insert(panels.end(), even.begin() + 1, even.end());
+  return panels;
+}
+
 std::vector<RemoteRank> divide_remote_rows(Range rows, const ProductSplit& split, const Speeds& speeds) {
   const std::vector<int> ranks = speeds.remote_ranks();
   const std::vector<Range> bands = weighted_shares(rows, speeds.flops_per_s(ranks));
@@ -29,15 +44,13 @@ std::vector<RemoteRank> divide_remote_rows(Range rows, const ProductSplit& split
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const Range head{bands[i].begin, bands[i].begin + bands[i].size() * split.head_rows / split.remote_rows};
     const Range tail{head.end, bands[i].end};
-    const Index strip_rows = std::max(thinnest_strip, ceil_div(tail.size(), most_strips));
-    remote.push_back({ranks[i], speeds.host_of_rank[ranks[i]], head, pieces_of_at_most(tail, strip_rows)});
+    remote.push_back({ranks[i], speeds.host_of_rank[ranks[i]], head, strips_of(tail)});
   }
   return remote;
 }
 
 void plan_heads(const std::vector<RemoteRank>& remote, Range cols, Index k, int hosts, PipelinePlan& plan) {
-  for (const Range panel :
-       pieces_of_at_most({0, k}, std::clamp(ceil_div(k, fewest_panels), thinnest_panel, widest_panel))) {
+  for (const Range panel : panels_of(k)) {
     plan.relay(hosts, matrix_b, {panel, cols});
     for (const RemoteRank& worker : remote) {
       plan.send(0, worker.host, matrix_a, {worker.head, panel});
@@ -48,7 +61,7 @@ void plan_heads(const std::vector<RemoteRank>& remote, Range cols, Index k, int 
 }
 
 void plan_tails(const std::vector<RemoteRank>& remote, Range cols, Index k, PipelinePlan& plan) {
-  for (std::size_t turn = 0; turn < most_strips; ++turn) {
+  for (std::size_t turn = 0; turn < strip_parts.size(); ++turn) {
     for (const RemoteRank& worker : remote) {
       if (turn >= worker.strips.size()) continue;
       const Range strip = worker.strips[turn];

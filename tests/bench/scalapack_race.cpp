@@ -98,9 +98,16 @@ void race_on_one_host(const mpi::Cluster& cluster, Scalapack& peer, const Conten
   report("the same, `--data local`", seconds[3], "`psgemm` alone", seconds[2], 1.05);
 }
 
+/// The least time on two hosts, from the time on one. docs/schedules.md derives it.
+double link_limit_seconds(double one_host) {
+  constexpr double floats_per_s = 1e9 / 32 * 1448 / 1514;  // What TCP can carry of a gigabit.
+  const double ratio = one_host * floats_per_s / n / n;
+  return std::max(one_host / 2, 2 * one_host / (1 + std::sqrt(1 + ratio * ratio)));
+}
+
 /// `options` apply to one host and to two alike.
 void race_one_host_against_two(const mpi::Cluster& cluster, const std::string& what,
-                               const std::string& options, const Contender& redistributing) {
+                               const std::string& options, double target, const Contender& redistributing) {
   const mpi::Comm& world = cluster.world;
   const mpi::Cluster by_itself = mpi::Cluster::discover(world.split(world.rank()));
   PlannedJob one("gemm --threads 1" + options, by_itself);
@@ -112,7 +119,10 @@ void race_one_host_against_two(const mpi::Cluster& cluster, const std::string& w
   const auto seconds = race(contenders, rounds);
   two.check();
   if (!world.is_root()) return;
-  report(what, seconds[0], "kplab on one such host", seconds[1], 1.35);
+  report(fmt::format("{}, {:.0f} GFLOP/s a core", what, 2e-9 * n * n * n / seconds[1]), seconds[0],
+         "kplab on one such host", seconds[1], target);
+  if (options.empty())
+    report("the same", seconds[0], "the link's limit", link_limit_seconds(seconds[1]), 1 / 1.1);
   report("the same", seconds[0], "`--schedule phases`", seconds[2], 1);
   if (redistributing) report("the same", seconds[0], "ScaLAPACK with its redistribution", seconds[3], 2.2);
   for (const auto& [name, value] : two.record().details) {
@@ -123,12 +133,14 @@ void race_one_host_against_two(const mpi::Cluster& cluster, const std::string& w
 }
 
 void race_on_two_hosts(const mpi::Cluster& cluster, const Contender& redistributing) {
-  race_one_host_against_two(cluster, "gemm 4024, two one-core hosts, 1 Gbit/s", "", redistributing);
+  race_one_host_against_two(cluster, "gemm 4024, two one-core hosts, 1 Gbit/s", "", 1, redistributing);
   // The faster the core, the less a second host can add. Narrower vectors show the same link with slower
   // cores.
   if (simd::active_level() == simd::Level::avx512) {
-    race_one_host_against_two(cluster, "the same hosts, `--simd avx2`", " --simd avx2", {});
+    race_one_host_against_two(cluster, "the same hosts, `--simd avx2`", " --simd avx2", 1.35, {});
   }
+  if (simd::name(simd::Level::baseline) == "sse2")  // The nearest to a board.
+    race_one_host_against_two(cluster, "the same hosts, `--simd sse2`", " --simd sse2", 1.8, {});
 }
 
 }  // namespace

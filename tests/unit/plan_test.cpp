@@ -1,6 +1,7 @@
 // Who computes what and who sends what are pure functions, so these tests need no mpiexec.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -94,6 +95,20 @@ TEST(PipelinePlan, SharesFollowTheSpeedOfTheLinkAndOfEachHost) {
   EXPECT_NEAR(share_of(plan, 2) / share_of(plan, 1), 2, 0.01);
   speeds.link_bytes_per_s /= 20;
   EXPECT_LT(share_of(plan_product(product, speeds), 1), 0.7 * share_of(plan, 1));
+}
+
+TEST(PipelinePlan, TwoHostsComeNearTheLimitsOfTheirCoresAndOfTheLink) {
+  const Product product(4024, 4024, 4024);
+  const double flops = 2 * std::pow(4024.0, 3);
+  const auto speed_up = [&](double flops_per_s) {
+    return flops / flops_per_s / plan_product(product, gigabit({1, 1}, flops_per_s)).predicted_seconds;
+  };
+  EXPECT_GT(speed_up(35e9), 1.95);
+  EXPECT_LT(speed_up(35e9), 2);
+  // docs/schedules.md derives the link's limit.
+  const double limit = (1 + std::hypot(1, flops / 190e9 * 30e6 / 4024 / 4024)) / 2;
+  EXPECT_GT(speed_up(190e9), 0.97 * limit);
+  EXPECT_LT(speed_up(190e9), limit);
 }
 
 TEST(Summa, PicksASquarishGridThatKeepsRanksBusy) {
