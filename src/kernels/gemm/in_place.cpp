@@ -158,9 +158,12 @@ void in_place(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
   // Memory is fastest in long runs. A b that is not copied is therefore read along a few rows at a time, and
   // then it is the block of c that must stay in the second-level cache.
   const Index cols = round_up(c.cols, widest_tile);
-  const Index deepest = copy_b ? std::clamp<Index>(half_second_level / cols, 256, 512)
-                        : b_is_in_cache || cols == widest_tile ? 512
-                                                               : std::max<Index>(first_level / 2 / cols, 16);
+  Index deepest = 512;
+  if (copy_b) {
+    deepest = std::clamp<Index>(half_second_level / cols, 256, deepest);
+  } else if (!b_is_in_cache && cols > widest_tile) {
+    deepest = std::max<Index>(first_level / 2 / cols, c.rows <= 4 ? 8 : 16);
+  }
   const Index depth = even_piece(a.cols, deepest, 4);
   const Index widest = copy_b ? half_second_level / depth : b_is_in_cache ? cols : half_second_level / c.rows;
   const Index width = even_piece(c.cols, std::max(widest, widest_tile), widest_tile);

@@ -22,23 +22,23 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
                  bool first_panel, const float* soon_needed) {
   using T = PackedTile<Lanes>;
   constexpr int b_ahead = std::max(8 * T::cols, 128);
-  Tile<Lanes, T::rows, Vectors> tile;
-  Index k = 0;
   constexpr int steps = on_arm ? 4 : 2;
+  Tile<Lanes, T::rows, Vectors> tile;
+  const float* const a_end = a + depth;
+  const float* const last_steps = a + depth / steps * steps;
   const auto advance = [&] {
     __builtin_prefetch(soon_needed, 0, 2);
     tile.template add<steps, b_ahead>(a, packed_a_stride, b, T::cols);
     soon_needed += 2 * steps;
     a += steps;
     b += steps * T::cols;
-    k += steps;
   };
 
   // c comes from main memory. Ask for one line of it every few steps, so that it is here by the end; asking
   // for more at once would stall the loads of b.
   constexpr int lines_per_row = tile.cols / floats_per_cache_line + 1;
   for (const Target& target : targets) {
-    for (Index i = where.rows.begin; i < where.rows.end && k + 4 * lines_per_row <= depth; ++i) {
+    for (Index i = where.rows.begin; i < where.rows.end && a_end - a >= 4 * lines_per_row; ++i) {
       const float* row = &target.view(i, where.cols.begin);
 #pragma GCC unroll 1
       for (int line = 0; line < lines_per_row; ++line) {
@@ -48,9 +48,9 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
       }
     }
   }
-  while (k < depth / steps * steps) advance();
+  while (a < last_steps) advance();
 #pragma GCC unroll 1
-  for (; k < depth; ++k, ++a, b += T::cols) tile.template add<1>(a, packed_a_stride, b, T::cols);
+  for (; a < a_end; ++a, b += T::cols) tile.template add<1>(a, packed_a_stride, b, T::cols);
 
   for (const Target& target : targets)
     tile.store(target.view.block(where), target.sign, first_panel && target.update == Update::overwrite);

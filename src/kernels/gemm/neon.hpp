@@ -13,13 +13,14 @@ namespace kplab::gemm {
 
 using NeonVector = simd::Vector<float, 4>;
 
-/// sum += b * a[lane]. Left to itself, GCC first copies the lane to another register, and moves all loads to
+/// sum + b * a[lane]. Left to itself, GCC first copies the lane to another register, and moves all loads to
 /// the top of the loop. It moves nothing past `asm volatile`.
-inline void multiply_add(NeonVector& sum, NeonVector b, NeonVector a, int lane) {
+inline NeonVector multiply_add(NeonVector sum, NeonVector b, NeonVector a, int lane) {
   if (lane == 0) asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(b), "w"(a));
   if (lane == 1) asm volatile("fmla %0.4s, %1.4s, %2.s[1]" : "+w"(sum) : "w"(b), "w"(a));
   if (lane == 2) asm volatile("fmla %0.4s, %1.4s, %2.s[2]" : "+w"(sum) : "w"(b), "w"(a));
   if (lane == 3) asm volatile("fmla %0.4s, %1.4s, %2.s[3]" : "+w"(sum) : "w"(b), "w"(a));
+  return sum;
 }
 
 template <int Ahead, int Rows, int Vectors>
@@ -44,7 +45,7 @@ void add_by_lane(NeonVector (&sums)[Rows][Vectors], const float* a, Index a_stri
           a_rows[i + rows_ahead] = simd::load<4>(a + (i + rows_ahead) * a_stride);
         if (step < 3 && i == (Rows - 1) / 2)
           b_rows[step + 1][v] = simd::load<4>(b + (step + 1) * b_stride + 4 * v);
-        multiply_add(sums[i][v], b_rows[step][v], a_rows[i], step);
+        sums[i][v] = multiply_add(sums[i][v], b_rows[step][v], a_rows[i], step);
       }
     }
     if (Ahead > 0 && step * Vectors % 4 < Vectors) __builtin_prefetch(b + step * b_stride + Ahead);
