@@ -1,8 +1,9 @@
 ARM_SYSROOT ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kplab/arm64-sysroot
+ARM_GCC10 ?= $(dir $(ARM_SYSROOT))arm64-gcc10
 # Under a sanitizer, GCC gives that warning falsely inside <regex>. Every other build keeps it.
 SANITIZE_FLAGS = -O1 -Wno-maybe-uninitialized
 
-.PHONY: test-sanitize test-arm test-gcc10
+.PHONY: test-sanitize test-arm test-arm-loops test-gcc10
 
 test-sanitize: ## the unit tests under AddressSanitizer and UBSan
 	@tools/install-packages build test
@@ -10,10 +11,13 @@ test-sanitize: ## the unit tests under AddressSanitizer and UBSan
 	@cmake --build $(BUILD)-sanitize -j $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error -R '^unit$$'
 
-test-arm: ## cross-build for aarch64, and run the NEON kernels under qemu
+test-arm-loops: ## model the NEON kernels' innermost loops with llvm-mca, as GCC 12 and GCC 10 compile them
 	@tools/install-packages build arm
 	@tools/arm-sysroot $(ARM_SYSROOT)
 	@$(call configure,$(BUILD)-arm,--toolchain cmake/Aarch64.cmake -DCMAKE_SYSROOT=$(ARM_SYSROOT) -DKPLAB_CUDA=OFF)
+	@gcc10=$$(tools/arm-gcc10 $(ARM_GCC10)) && tests/arm/hot_loops.py $(BUILD)-arm aarch64-linux-gnu-g++ $$gcc10
+
+test-arm: test-arm-loops ## that, then cross-build for aarch64, and run the NEON kernels under qemu
 	@cmake --build $(BUILD)-arm -j $(JOBS) --target kplab unit_tests
 	tests/arm/run $(BUILD)-arm $(ARM_SYSROOT)
 

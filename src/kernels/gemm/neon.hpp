@@ -27,6 +27,7 @@ template <int Ahead, int Rows, int Vectors>
 void add_by_lane(NeonVector (&sums)[Rows][Vectors], const float* a, Index a_stride, const float* b,
                  Index b_stride) {
   constexpr int rows_ahead = std::min(Rows, 3);
+  asm("" : "+r"(a));  // Or GCC 10 keeps a pointer for each row, and must advance them all.
   NeonVector a_rows[Rows];
   NeonVector b_rows[4][Vectors];
 #pragma GCC unroll 4
