@@ -28,7 +28,9 @@ std::string loaded_mkl_kernels() {
       [](dl_phdr_info* library, std::size_t /*size*/, void* result) {
         const std::string name =
             split(std::filesystem::path(library->dlpi_name).filename().string(), '.').front();
-        if (name.starts_with("libmkl_")) *static_cast<std::string*>(result) = name;  // It comes last.
+        // It comes last but for the vector functions, which gemm does not use.
+        if (name.starts_with("libmkl_") && !name.starts_with("libmkl_vml"))
+          *static_cast<std::string*>(result) = name;
         return 0;
       },
       &found);
