@@ -1,0 +1,57 @@
+// One column of weights, for Arm. NEON can multiply a vector by any one lane of another, so one load brings
+// four weights. A small core also runs its instructions in order, and stands still if a value is used just
+// after it is loaded. So each row of pixels is loaded one row early.
+#pragma once
+
+#include "kernels/conv/pieces.hpp"
+
+#ifdef __aarch64__
+namespace kplab::conv {
+
+using NeonVector = simd::Vector<float, 4>;
+
+/// sum + pixels * weights[lane]. Left to itself, GCC first copies the lane to another register, and moves all
+/// loads to the top of the loop. It moves nothing past `asm volatile`.
+inline NeonVector multiply_add(NeonVector sum, NeonVector pixels, NeonVector weights, int lane) {
+  if (lane == 0) asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(pixels), "w"(weights));
+  if (lane == 1) asm volatile("fmla %0.4s, %1.4s, %2.s[1]" : "+w"(sum) : "w"(pixels), "w"(weights));
+  if (lane == 2) asm volatile("fmla %0.4s, %1.4s, %2.s[2]" : "+w"(sum) : "w"(pixels), "w"(weights));
+  if (lane == 3) asm volatile("fmla %0.4s, %1.4s, %2.s[3]" : "+w"(sum) : "w"(pixels), "w"(weights));
+  return sum;
+}
+
+/// A load that stays where it is written, and needs no register for its distance from `corner`.
+inline NeonVector load_here(const float* source) {
+  using Unaligned [[gnu::aligned(4), gnu::may_alias]] = NeonVector;
+  NeonVector value;
+  asm volatile("ldr %q0, %1" : "=w"(value) : "m"(*reinterpret_cast<const Unaligned*>(source)));
+  return value;
+}
+
+template <int Height, int Rows, int Vectors>
+void add_column(NeonVector (&sums)[Rows][Vectors], const float* weights, const float* corner) {
+  constexpr int pixel_rows = Rows + Height - 1;
+  NeonVector fours[ceil_div(Height, 4)];
+  NeonVector pixels[pixel_rows][Vectors];
+  const auto load_row = [&](int row) {
+    if (row < Height && row % 4 == 0) fours[row / 4] = load_here(weights + row);
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v) pixels[row][v] = load_here(corner + row * pitch + 4 * v);
+  };
+  load_row(0);
+#pragma GCC unroll 32
+  for (int row = 0; row < pixel_rows; ++row) {
+    if (row + 1 < pixel_rows) load_row(row + 1);
+#pragma GCC unroll 16
+    for (int i = 0; i < Rows; ++i) {
+      const int u = row - i;
+      if (u < 0 || u >= Height) continue;
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v)
+        sums[i][v] = multiply_add(sums[i][v], pixels[row][v], fours[u / 4], u % 4);
+    }
+  }
+}
+
+}  // namespace kplab::conv
+#endif
