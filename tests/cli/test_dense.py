@@ -56,6 +56,13 @@ def test_average_pooling_propagates_nan_and_notes_dropped_edges(kplab):
     np.testing.assert_allclose(np.load(kplab.folder / "out.npy"), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("impl", ["direct", "simd"])
+@pytest.mark.parametrize(("side", "value"), [(4, 1e38), (2048, 0.1), (4096, 0.1)])
+def test_the_average_of_equal_values_is_that_value(kplab, impl, side, value):
+    words = ["--n", side, "--kernel", side, "--op", "avg", "--fill", value, "--impl", impl]
+    np.testing.assert_allclose(result(kplab, "pool", *words), [[value]], rtol=1e-6)
+
+
 def test_named_filters_match_scipy(kplab):
     a = save(kplab, "a.npy", (9, 12))
     blur = ndimage.correlate1d(ndimage.correlate1d(a, [1, 2, 1], 0), [1, 2, 1], 1) / 16

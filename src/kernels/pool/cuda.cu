@@ -18,10 +18,11 @@ struct Maximum {
 };
 
 struct Average {
-  float sum = 0;
+  /// A float sum can overflow although the mean cannot, and a long one loses its digits.
+  double sum = 0;
 
   __device__ void take(float x) { sum += x; }
-  __device__ float result(Index count) const { return sum / static_cast<float>(count); }
+  __device__ float result(Index count) const { return static_cast<float>(sum / static_cast<double>(count)); }
 };
 
 template <class Pool, bool ByQuads>

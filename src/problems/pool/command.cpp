@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include <algorithm>
 
 #include "core/text.hpp"
 #include "problems/own/rows.hpp"
@@ -36,8 +36,8 @@ std::unique_ptr<Job> plan(Context& context) {
   const Pooling pooling{stencil.window, stencil.stride, operation == "max" ? Operation::max : Operation::avg};
   stencil.local = [local = make_local(implementation, context), pooling](
                       ConstFloatView band, FloatView output) { local(band, pooling, output); };
-  const double limit = pooling.operation == Operation::max ? 0 : float_limit(stencil.depth());
-  auto job = window::make_job(stencil, image, reference(pooling), limit, implementation.overlap, context);
+  auto job = window::make_job(stencil, image, reference(pooling), error_limit(pooling),
+                              implementation.overlap, context);
   context.record.shape.emplace_back("op", operation);
   return job;
 }
@@ -65,11 +65,17 @@ window::Reference reference(const Pooling& pooling) {
       } else {
         const double area = pooling.window.elements();
         exact.values[j] = sum / area;
-        // The sum may overflow float32 before it is divided.
-        exact.magnitudes[j] = size > std::numeric_limits<float>::max() ? size : size / area;
+        exact.magnitudes[j] = size / area;  // Never beyond float32, so no overflow is excused.
       }
     }
   };
+}
+
+double error_limit(const Pooling& pooling) {
+  // A plain float32 sum of millions of terms can lose every digit, and such a mean must not pass.
+  constexpr Index most_terms = 4096;
+  if (pooling.operation == Operation::max) return 0;
+  return float_limit(std::min(pooling.window.rows * pooling.window.cols, most_terms));
 }
 
 std::vector<Implementation<LocalPool>> implementations() {

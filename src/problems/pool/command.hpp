@@ -14,6 +14,7 @@ std::vector<Implementation<LocalPool>> implementations();
 LocalPool make_cuda(Context& context);
 
 window::Reference reference(const Pooling& pooling);
+double error_limit(const Pooling& pooling);
 
 Kernel kernel();
 
