@@ -14,8 +14,8 @@ endforeach()
 
 find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
-target_include_directories(dense_bench SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
-target_link_libraries(dense_bench PRIVATE ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+target_include_directories(window_bench SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+target_link_libraries(window_bench PRIVATE ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
 
 # This one runs under a launcher.
 find_library(SCALAPACK_LIBRARY NAMES scalapack-mpich scalapack REQUIRED)

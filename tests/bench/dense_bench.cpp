@@ -1,8 +1,5 @@
-// gemm, conv and pool on one rank, beside OpenBLAS, memcpy and OpenCV.
+// gemm on one rank, beside OpenBLAS.
 #include <cblas.h>
-
-#include <cstring>
-#include <opencv2/imgproc.hpp>
 
 #include "bench/planned_job.hpp"
 #include "core/matrix.hpp"
@@ -48,28 +45,6 @@ void race_large_strassen(const mpi::Cluster& cluster) {
   report("gemm 8000, `strassen`, 1 thread", seconds[1], "`cblas_sgemm`", seconds[0], 1.12);
 }
 
-void race_windows(const mpi::Cluster& cluster) {
-  constexpr int n = 4096;
-  PlannedJob conv("conv --threads 1", cluster);
-  PlannedJob pool("pool --n 4096 --threads 1", cluster);
-  Matrix<float> image = random_square(n, Operand::first);
-  Matrix<float> filter = random_square(3, Operand::second);
-  Matrix<float> output(n, n);
-  cv::setNumThreads(1);
-  const auto wrap = [](Matrix<float>& matrix) {
-    return cv::Mat(static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), CV_32F, matrix.data());
-  };
-  const auto seconds =
-      race({timed([&] { std::memcpy(output.data(), image.data(), sizeof(float) * n * n); }), conv.contender(),
-            timed([&] { cv::filter2D(wrap(image), wrap(output), -1, wrap(filter)); }), pool.contender()},
-           31);
-  conv.check();
-  pool.check();
-  report("conv 4096, 3x3, 1 thread", seconds[1], "`memcpy` of the image", seconds[0], 1 / 1.25);
-  report("conv 4096, 3x3, 1 thread", seconds[1], "OpenCV `filter2D`", seconds[2], 1);
-  report("max pool 4096, 4x4, 1 thread", seconds[3], "`memcpy` of the image", seconds[0], 1 / 0.9);
-}
-
 }  // namespace
 }  // namespace kplab::bench
 
@@ -77,7 +52,6 @@ int main() {
   using namespace kplab;
   const mpi::Session session;
   const auto cluster = mpi::Cluster::discover(mpi::Comm::world());
-  bench::race_windows(cluster);
   bench::race_gemm(1, cluster);
   bench::race_gemm(2, cluster);
   bench::race_large_strassen(cluster);
