@@ -17,7 +17,7 @@ namespace kplab::conv {
 template <int Lanes>
 struct Tile {
 #ifdef __aarch64__
-  static constexpr int registers = Lanes == 4 ? 32 : 16;
+  static constexpr int registers = Lanes == 4 ? 32 : 16;  // The emulated width compiles sooner with fewer.
 #else
   static constexpr int registers = Lanes == 16 ? 32 : 16;
 #endif
@@ -29,15 +29,16 @@ struct Tile {
 template <int Height, int Rows, int Vectors, class Vector>
 void add_column(Vector (&sums)[Rows][Vectors], const float* weights, const float* corner) {
   constexpr int lanes = sizeof(Vector) / sizeof(float);
-  Vector column[Height];
+  float column[Height];
 #pragma GCC unroll 16
-  for (int u = 0; u < Height; ++u) column[u] = weights[u] - Vector{};  // in every lane
+  for (int u = 0; u < Height; ++u) column[u] = weights[u];
 #pragma GCC unroll 32
   for (int row = 0; row < Rows + Height - 1; ++row) {
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
       const Vector pixels = simd::load<lanes>(corner + row * pitch + v * lanes);
-      asm("" ::: "memory");  // Or GCC would load the pixels again for each multiply-add.
+      // With so few uses, GCC would load the pixels again for each. It cannot if memory may have changed.
+      if constexpr (Rows > 1 && Height <= 3) asm("" ::: "memory");
 #pragma GCC unroll 16
       for (int i = 0; i < Rows; ++i) {
         if (0 <= row - i && row - i < Height) sums[i][v] += column[row - i] * pixels;
