@@ -76,8 +76,7 @@ ExitStatus run_report(const Options& options, Sink& sink) {
   for (const std::string& file : options.positional) {
     refuse_to_replace(path, file, "the records");
     refuse_to_replace(path, notes_beside(file), "your own words");
-    const std::vector<Record> more = read_runs(file, sink, extras.problems);
-    runs.insert(runs.end(), more.begin(), more.end());
+    for (Record& run : read_runs(file, sink, extras.problems)) runs.push_back(std::move(run));
   }
   if (runs.empty()) {
     throw InputError(fmt::format("there is no record in {}; 'kplab sweep' and a kernel's --json make them",
@@ -99,7 +98,7 @@ void write_report(std::vector<Record> runs, Extras extras, Language language, co
   const std::string format = io::extension_of(path);
   if (format == ".csv") {
     io::write_keeping_edits(path, to_csv(machines), sink);
-  } else if (Document document = compose(machines, extras, language, sink); format == ".html") {
+  } else if (Document document = compose(std::move(machines), extras, language, sink); format == ".html") {
     io::write_keeping_edits(path, to_html(document), sink);
   } else if (format == ".md") {
     write_markdown(document, path, sink);

@@ -95,16 +95,20 @@ std::string values_of(const Row& row, std::initializer_list<const char*> names) 
 
 /// A run without a record knows only what was typed. A measured one that was given the same tells the rest.
 void complete_unmeasured(std::vector<Row>& rows) {
+  const auto sizes = [](const Row& row) {
+    return values_of(row, {"n", "m", "k", "count", "a", "b", "input", "matrix", "kernel", "stride", "pad"});
+  };
+  const auto method = [](const Row& row) { return values_of(row, {"impl", "format"}); };
+  const auto is_complete = [](const Row& row) { return row.measured() && !row.is_guest; };
+  std::map<std::string, const Row*> by_sizes;
+  std::map<std::string, const Row*> by_method;
+  for (const Row& row : rows) {
+    if (is_complete(row)) by_sizes[sizes(row)] = by_method[method(row)] = &row;
+  }
   for (Row& row : rows) {
-    if (row.measured() && !row.is_guest) continue;
-    for (const Row& other : rows) {
-      const auto same = [&](std::initializer_list<const char*> names) {
-        return other.measured() && !other.is_guest && values_of(row, names) == values_of(other, names);
-      };
-      if (same({"n", "m", "k", "count", "a", "b", "input", "matrix", "kernel", "stride", "pad"}))
-        row.shape = other.shape;
-      if (same({"impl", "format"})) row.impl = other.impl;
-    }
+    if (is_complete(row)) continue;
+    if (const Row* other = by_sizes[sizes(row)]) row.shape = other->shape;
+    if (const Row* other = by_method[method(row)]) row.impl = other->impl;
   }
 }
 
@@ -175,67 +179,58 @@ void sort_rows(Section& section) {
     return std::tuple(whole("n"), std::isnan(side) ? 0 : side, row.size, row.variant, step - choices.begin(),
                       whole("block"), row.method, row.ranks, row.threads);
   };
-  std::stable_sort(section.rows.begin(), section.rows.end(),
-                   [&](const Row& a, const Row& b) { return key(a) < key(b); });
+  sort_by(section.rows, key);
 }
 
-/// One rank of one thread. Where that was never asked for, one rank with the same `--threads`.
-const Row* baseline_of(const Row& row, const Rows& same_problem) {
-  const Row* single = nullptr;
-  const Row* one_rank = nullptr;
-  bool has_other_ranks = false;
-  for (const Row* other : same_problem) {
-    if (other->method != row.method) continue;
-    if (other->workers() == 1 && (single == nullptr || other->ok())) single = other;
-    if (other->option("threads") != row.option("threads")) continue;
-    if (other->ranks == 1 && (one_rank == nullptr || other->ok())) one_rank = other;
-    has_other_ranks |= other->ranks > 1;
+/// The runs of one problem that its other runs are compared with. A result is preferred, and then the latest.
+class Baselines {
+ public:
+  void consider(const Row& row) {
+    const auto keep = [&](const Row*& kept) { kept = kept == nullptr || row.ok() ? &row : kept; };
+    if (row.workers() == 1) keep(single_[row.method]);
+    if (row.ranks == 1) keep(one_rank_[series_of(row)]);
+    if (row.ranks > 1) with_other_ranks_.insert(series_of(row));
+    if (row.impl == "serial" && row.ranks == 1 && row.ok() && (serial == nullptr || serial->threads != 1))
+      serial = &row;
   }
-  if (single != nullptr) return single;
-  return has_other_ranks ? one_rank : nullptr;
-}
 
-void add_speed_ups(Section& section) {
-  std::map<std::string, Rows> problems;
-  const auto problem_of = [](const Row& row) {
-    if (row.is_program()) return row.problem;
-    std::string key = row.variant;
-    for (const auto& [name, value] : row.shape) {
-      if (is_one_of(name, {"m", "n", "k", "rows", "cols", "nnz", "x_cols", "channels"}))
-        key.append("\n").append(text_of(value));
-    }
-    return key;
-  };
-  for (const Row& row : section.rows) problems[problem_of(row)].push_back(&row);
-  for (Row& row : section.rows) {
-    if (!row.ok() || !(row.timing.median > 0) || is_one_of(row.kernel, {"mpi", "pingpong", "peak"})) continue;
-    const Rows& same_problem = problems[problem_of(row)];
-    if (const Row* base = baseline_of(row, same_problem); base != nullptr && base->ok()) {
-      row.speed_up = base->timing.median / row.timing.median;
-      row.ideal_speed_up = row.on_gpu() ? static_cast<double>(row.ranks) : row.workers() / base->workers();
-      if (row.weak) row.speed_up *= row.ideal_speed_up;
-    }
-    for (const Row* other : same_problem) {
-      if (other->impl != "serial" || other->ranks != 1 || !other->ok()) continue;
-      row.over_serial = other->timing.median / row.timing.median;
-      if (row.on_gpu()) row.over_serial_on_device = other->timing.median / row.timing.phases.compute;
-      if (other->threads == 1) break;
-    }
+  /// One rank of one thread. Where that was never asked for, one rank with the same `--threads`.
+  const Row* of(const Row& row) {
+    if (const Row* single = single_[row.method]) return single;
+    return with_other_ranks_.count(series_of(row)) != 0 ? one_rank_[series_of(row)] : nullptr;
   }
+
+  const Row* serial = nullptr;
+
+ private:
+  static std::string series_of(const Row& row) { return row.method + "\n" + row.option("threads"); }
+
+  std::map<std::string, const Row*> single_;
+  std::map<std::string, const Row*> one_rank_;
+  std::set<std::string> with_other_ranks_;
+};
+
+std::string problem_of(const Row& row) {
+  if (row.is_program()) return row.problem;
+  std::string key = row.variant;
+  for (const auto& [name, value] : row.shape) {
+    if (is_one_of(name, {"m", "n", "k", "rows", "cols", "nnz", "x_cols", "channels"}))
+      key.append("\n").append(text_of(value));
+  }
+  return key;
 }
 
 /// Moves out the rows with `--block`, if they try several and other rows give none.
-void split_by_block(const Section& section, std::vector<Section>& sections) {
+void split_by_block(Section section, std::vector<Section>& sections) {
+  std::set<std::string> tried;
+  for (const Row& row : section.rows) tried.insert(row.option("block"));
+  tried.erase("");
+  if (tried.size() < 2) return sections.push_back(std::move(section));
   Section rest{section.kernel, section.lesson, false, section.shared_options};
   Section blocks{section.kernel, section.lesson, true, section.shared_options};
-  std::set<std::string> tried;
-  for (const Row& row : section.rows) {
-    (row.option("block").empty() ? rest : blocks).rows.push_back(row);
-    if (!row.option("block").empty()) tried.insert(row.option("block"));
-  }
-  if (tried.size() < 2) return sections.push_back(section);
-  if (!rest.rows.empty()) sections.push_back(rest);
-  sections.push_back(blocks);
+  for (Row& row : section.rows) (row.option("block").empty() ? rest : blocks).rows.push_back(std::move(row));
+  if (!rest.rows.empty()) sections.push_back(std::move(rest));
+  sections.push_back(std::move(blocks));
 }
 
 }  // namespace
@@ -273,8 +268,27 @@ std::string joined_label(std::vector<std::string> parts) {
   return join(parts, ", ");
 }
 
+void add_speed_ups(Section& section) {
+  std::map<std::string, Baselines> problems;
+  for (const Row& row : section.rows) problems[problem_of(row)].consider(row);
+  for (Row& row : section.rows) {
+    if (!row.ok() || !(row.timing.median > 0) || is_one_of(row.kernel, {"mpi", "pingpong", "peak"})) continue;
+    Baselines& baselines = problems[problem_of(row)];
+    if (const Row* base = baselines.of(row); base != nullptr && base->ok()) {
+      row.speed_up = base->timing.median / row.timing.median;
+      row.ideal_speed_up = row.on_gpu() ? static_cast<double>(row.ranks) : row.workers() / base->workers();
+      if (row.weak) row.speed_up *= row.ideal_speed_up;
+    }
+    if (const Row* serial = baselines.serial) {
+      row.over_serial = serial->timing.median / row.timing.median;
+      if (row.on_gpu()) row.over_serial_on_device = serial->timing.median / row.timing.phases.compute;
+    }
+  }
+}
+
 std::vector<Machine> compare(std::vector<Record> runs, const Language& say) {
   std::vector<Row> all;
+  all.reserve(runs.size());
   for (Record& run : runs) {
     Settings asked = read_command(run);
     Row& row = all.emplace_back(Row{std::move(run), 0, std::move(asked)});
@@ -286,6 +300,7 @@ std::vector<Machine> compare(std::vector<Record> runs, const Language& say) {
       row.origin.launch = command_line({.words = row.command, .ranks = row.is_program() ? 1 : row.ranks});
     }
   }
+  runs = std::vector<Record>();
   std::vector<Machine> machines;
   Index number = 0;
   for (const auto& [who, of_machine] : grouped(current_rows(all), machine_of)) {
@@ -293,9 +308,10 @@ std::vector<Machine> compare(std::vector<Record> runs, const Language& say) {
     const Label subject = [](const Row& row) { return row.kernel + " " + row.option(""); };
     for (const auto& [what, rows] : grouped(of_machine, subject)) {
       Section section{rows.front()->kernel, rows.front()->option("")};
-      for (const Row* row : rows) section.rows.push_back(*row);
+      section.rows.reserve(rows.size());
+      for (const Row* row : rows) section.rows.push_back(std::move(all[row - all.data()]));
       if (section.kernel == "program") {
-        for (Section& part : arrange_programs(section)) {
+        for (Section& part : arrange_programs(std::move(section))) {
           add_speed_ups(part);
           compare_outputs(part, say);
           machine.sections.push_back(std::move(part));
@@ -306,7 +322,7 @@ std::vector<Machine> compare(std::vector<Record> runs, const Language& say) {
       label(section);
       sort_rows(section);
       add_speed_ups(section);
-      split_by_block(section, machine.sections);
+      split_by_block(std::move(section), machine.sections);
     }
     // The roofline, which comes with `peak`, plots the runs of all the others.
     std::stable_partition(machine.sections.begin(), machine.sections.end(),

@@ -1,6 +1,7 @@
 // Which runs may be compared with which.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -72,6 +73,19 @@ using Label = std::function<std::string(const Row&)>;
 /// The rows with each label, in the order in which the labels first appear.
 std::vector<std::pair<std::string, Rows>> grouped(const Rows& rows, const Label& label);
 
+/// Rows with equal keys keep their order. Each key is made once, and each row moves once.
+template <class Key>
+void sort_by(std::vector<Row>& rows, const Key& key) {
+  std::vector<std::pair<decltype(key(rows.front())), Row*>> keyed;
+  keyed.reserve(rows.size());
+  for (Row& row : rows) keyed.emplace_back(key(row), &row);
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<Row> sorted;
+  sorted.reserve(rows.size());
+  for (const auto& entry : keyed) sorted.push_back(std::move(*entry.second));
+  rows = std::move(sorted);
+}
+
 /// The runs of one kernel, or one lesson, on one machine.
 struct Section {
   std::string kernel;
@@ -82,6 +96,8 @@ struct Section {
   /// The options that all its rows share, as they would be typed.
   std::string shared_options{};
   std::vector<Row> rows{};
+  /// If it had too many rows to show, what was done about that.
+  std::string shortening{};
 };
 
 /// A host, with one build of kplab and its libraries. No figure ever compares two machines.
@@ -95,6 +111,9 @@ struct Machine {
 /// Sorts and numbers the runs, and works out their speed-ups. A run without a result is dropped if a sweep
 /// tried it again.
 std::vector<Machine> compare(std::vector<Record> runs, const Language& say);
+
+/// Fills in each row's speed-ups.
+void add_speed_ups(Section& section);
 
 /// Fills in each row's `doubt`.
 void add_doubts(Machine& machine, const Language& say);

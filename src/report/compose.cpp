@@ -3,18 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "report/programs.hpp"
+#include "report/shorten.hpp"
 
 namespace kplab::lab {
 namespace {
 
 using Kind = Part::Kind;
 
-void add_once(std::vector<std::string>& all, const std::string& text) {
-  if (!text.empty() && std::find(all.begin(), all.end(), text) == all.end()) all.push_back(text);
+constexpr std::size_t most_rows_a_report = 5000;
+constexpr std::size_t most_machines = 100;
+constexpr std::size_t most_charts_a_kind = 8;
+constexpr Index most_figures = 150;
+
+/// Texts in the order in which they come, each once.
+struct Distinct {
+  void add(const std::string& text) {
+    if (!text.empty() && seen.insert(text).second) all.push_back(text);
+  }
+
+  std::vector<std::string> all;
+  std::set<std::string> seen;
+};
+
+/// A long list loses its middle.
+std::string listed(std::vector<std::string> names) {
+  constexpr std::ptrdiff_t at_each_end = 16;
+  if (std::ssize(names) > 2 * at_each_end) {
+    names.erase(names.begin() + at_each_end + 1, names.end() - at_each_end);
+    names[at_each_end] = "…";
+  }
+  return join(names, ", ");
 }
 
 std::string title_of(const Section& section, const Language& say) {
@@ -62,29 +85,28 @@ class Composer {
 
   void add_machine(const Machine& machine, const std::string& heading) {
     const auto described = [&](const char* key) { return text_of(field(machine.description, key)); };
-    std::vector<std::string> hosts;
-    std::vector<std::string> gpus;
-    std::vector<std::string> days;
-    add_once(hosts, described("host"));
+    Distinct hosts;
+    Distinct gpus;
+    Distinct days;
+    hosts.add(described("host"));
     for (const Row* row : machine.rows()) {
-      for (const std::string& host : row->host_names()) add_once(hosts, host);
-      for (const Fields* fields : {&row->machine, &row->details})
-        add_once(gpus, text_of(field(*fields, "gpu")));
-      add_once(days, split(row->origin.date, 'T').front());
+      for (const RankFigures& rank : row->per_rank) hosts.add(rank.host);
+      for (const Fields* fields : {&row->machine, &row->details}) gpus.add(text_of(field(*fields, "gpu")));
+      days.add(split(row->origin.date, 'T').front());
     }
-    std::sort(days.begin(), days.end());
-    const std::string whose = hosts.size() > 1 ? say_(" on the first host", "（第一台主机）") : "";
+    std::sort(days.all.begin(), days.all.end());
+    const std::string whose = hosts.all.size() > 1 ? say_(" on the first host", "（第一台主机）") : "";
     std::vector<Column> columns(2);
     for (const auto& [name, value] : std::vector<std::pair<Phrase, std::string>>{
-             {{"Hosts", "主机"}, join(hosts, ", ")},
+             {{"Hosts", "主机"}, listed(hosts.all)},
              {{"Processor", "处理器"}, joined_label({described("cpu"), described("simd")})},
              {{"Usable cores", "可用核心数"}, described("cores") + whose},
-             {{"GPU", "GPU"}, join(gpus, ", ")},
+             {{"GPU", "GPU"}, listed(gpus.all)},
              {{"MPI", "MPI"}, described("mpi")},
              {{"BLAS", "BLAS"}, described("blas")},
              {{"Compiler", "编译器"}, described("compiler")},
              {{"kplab", "kplab"}, described("kplab")},
-             {{"Measured on", "测量日期"}, join(days, ", ")}}) {
+             {{"Measured on", "测量日期"}, listed(days.all)}}) {
       if (value.empty()) continue;
       columns[0].cells.push_back(say_(name));
       columns[1].cells.push_back(value);
@@ -96,18 +118,18 @@ class Composer {
 
   /// Runs that lacked a GPU are named here alone: they would fill the tables with empty rows.
   void add_missing(const Machine& machine) {
-    std::map<std::string, std::vector<std::string>> missing;
+    std::map<std::string, Distinct> missing;
     for (const Row* row : machine.rows()) {
       if (row->ok()) continue;
       const std::string why = outcome(*row, say_) + say_(": ", "：") + reason_of(*row, say_);
-      add_once(missing[why], row->lacks_gpu() ? fmt::format("{} {}", row->kernel, row->option("impl"))
-                                              : fmt::format("#{}", row->number));
+      missing[why].add(row->lacks_gpu() ? fmt::format("{} {}", row->kernel, row->option("impl"))
+                                        : fmt::format("#{}", row->number));
     }
     if (missing.empty()) return;
     document.add(Kind::subheading, say_("What is missing", "缺少的结果"));
     Part list{Kind::list};
     for (const auto& [why, which] : missing)
-      list.lines.push_back(fmt::format("{} — {}", join(which, ", "), why));
+      list.lines.push_back(fmt::format("{} — {}", join(which.all, ", "), why));
     document.parts.push_back(list);
   }
 
@@ -117,6 +139,7 @@ class Composer {
     const Chart roofline = roofline_of(machine, say_);
     for (const Section& section : machine.sections) {
       document.add(Kind::subheading, title_of(section, say_));
+      if (!section.shortening.empty()) document.add(Kind::warning, section.shortening);
       add_run_table(section, document);
       for (const Row& row : section.rows) {
         if (row.ok() && !row.check.passed())
@@ -135,18 +158,18 @@ class Composer {
   }
 
   void add_commands(const std::vector<Machine>& machines) {
-    std::vector<std::string> parents;
+    Distinct parents;
     Part launches{Kind::code};
     for (const Machine& machine : machines) {
       for (const Row* row : machine.rows()) {
-        add_once(parents, row->origin.parent);
+        parents.add(row->origin.parent);
         if (!row->by_hand())
           launches.lines.push_back(fmt::format("{}  # {}", row->origin.launch, row->number));
       }
     }
     if (launches.lines.empty()) return;
     document.add(Kind::heading, say_("Commands", "运行命令"));
-    if (!parents.empty()) document.parts.push_back({Kind::code, parents});
+    if (!parents.all.empty()) document.parts.push_back({Kind::code, parents.all});
     document.add(Kind::caption, say_("Each run by itself, with its number:", "各次运行的命令及其编号："));
     document.parts.push_back(launches);
   }
@@ -171,9 +194,20 @@ class Composer {
 
   /// If gnuplot fails, the report says so once and goes on without charts.
   void add_figures(const std::string& kernel, const std::vector<Chart>& charts) {
+    std::map<std::string, std::vector<const Chart*>> kinds;
+    for (const Chart& chart : charts) kinds[chart.name].push_back(&chart);
+    std::set<const Chart*> chosen;
+    for (const auto& kind : kinds) {
+      for (const Chart* chart : spread_of(kind.second, most_charts_a_kind)) chosen.insert(chart);
+    }
     Part part{Kind::figures};
+    Index left_out = 0;
     try {
       for (const Chart& chart : charts) {
+        if (chosen.count(&chart) == 0 || figures_ == most_figures) {
+          left_out += chart.series.empty() ? 0 : 1;
+          continue;
+        }
         const std::string svg = can_draw_ ? draw(chart, fmt::format("figure{}-", figures_ + 1)) : "";
         if (svg.empty()) continue;
         // A kernel's name comes from the records file, and a figure's name becomes a file's.
@@ -194,6 +228,10 @@ class Composer {
       document.add(Kind::warning, say_("Note: {0}.", chinese, english, error.what()));
     }
     if (!part.figures.empty()) document.parts.push_back(part);
+    if (left_out > 0 && can_draw_) {
+      document.add(Kind::small_print, say_("More charts are left out here; a report on fewer runs has them.",
+                                           "此处还有图表未列出；减少记录数量即可看到。"));
+    }
   }
 
   Language say_;
@@ -236,6 +274,34 @@ void add_analysis(const Extras& extras, Document& document) {
   document.add(answers.empty() ? std::vector{Part{Kind::writing_space}} : answers);
 }
 
+void leave_out_surplus(std::vector<Machine>& machines, Document& document) {
+  if (machines.size() <= most_machines) return;
+  Rows rest;
+  for (std::size_t i = most_machines; i < machines.size(); ++i) {
+    for (const Row* row : machines[i].rows()) rest.push_back(row);
+  }
+  document.add(
+      Kind::warning,
+      document.say("Only the first {} are shown. A report as FILE.csv has the others' runs too ({}).",
+                   "只列出前 {} 台。FILE.csv 形式的报告也包含其余的运行（{}）。", most_machines,
+                   count_outcomes(rest, document.say)));
+  machines.resize(most_machines);
+}
+
+/// Many long tables get fewer rows each.
+std::size_t rows_a_table(const std::vector<Machine>& machines) {
+  constexpr std::size_t fewest_rows = 30;
+  std::size_t most = most_rows_a_table;
+  for (; most / 2 >= fewest_rows; most /= 2) {
+    std::size_t rows = 0;
+    for (const Machine& machine : machines) {
+      for (const Section& section : machine.sections) rows += std::min(section.rows.size(), most);
+    }
+    if (rows <= most_rows_a_report) break;
+  }
+  return most;
+}
+
 }  // namespace
 
 Document compose(std::vector<Machine> machines, const Extras& extras, Language say, Sink& sink) {
@@ -250,10 +316,13 @@ Document compose(std::vector<Machine> machines, const Extras& extras, Language s
                      "这些记录来自 {} 台不同的机器（或不同的构建）。各自单独列表，加速比不跨机器计算。",
                      machines.size()));
   }
+  leave_out_surplus(machines, document);
+  const std::size_t most_rows = rows_a_table(machines);
   for (std::size_t i = 0; i < machines.size(); ++i) {
     const std::string which = machines.size() > 1 ? fmt::format(" {}", i + 1) : "";
     composer.add_machine(machines[i], say("Machine", "实验环境") + which);
     document.add(Kind::heading, say("Results", "实验结果") + which);
+    for (Section& section : machines[i].sections) shorten(section, most_rows, say);
     composer.add_missing(machines[i]);
     composer.add_results(machines[i]);
   }

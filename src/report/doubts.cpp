@@ -61,15 +61,21 @@ std::string slower_than_a_larger_message(const Table& messages, const Language& 
 }  // namespace
 
 void add_doubts(Machine& machine, const Language& say) {
-  Rows peaks = machine.rows();
-  std::erase_if(peaks, [](const Row* row) { return row->kernel != "peak" || !row->ok(); });
+  const auto setting = [](const Row& row) { return row.option("hostfile") + "\n" + row.option("simd"); };
+  // Of the runs of `peak` that repeat each other, only the lowest roofs matter.
+  std::map<std::string, std::map<std::pair<double, std::string>, const Row*>> peaks;
+  for (const Row* row : machine.rows()) {
+    if (row->kernel != "peak" || !row->ok()) continue;
+    for (const char* roof : {"peak_gflops", "memory_gbytes_per_s"}) {
+      const Row*& lowest = peaks[setting(*row)].try_emplace({row->workers(), roof}, row).first->second;
+      if (number_of(field(row->details, roof)) < number_of(field(lowest->details, roof))) lowest = row;
+    }
+  }
   for (Section& section : machine.sections) {
     for (Row& row : section.rows) {
       if (!row.ok() || row.on_gpu()) continue;
-      for (const Row* peak : peaks) {
-        const bool is_alike =
-            peak->option("hostfile") == row.option("hostfile") && peak->option("simd") == row.option("simd");
-        if (row.doubt.empty() && is_alike) row.doubt = above_a_roof(row, *peak, say);
+      for (const auto& peak : peaks[setting(row)]) {
+        if (row.doubt.empty()) row.doubt = above_a_roof(row, *peak.second, say);
       }
       for (const Table& table : row.tables) {
         if (table.name == "messages") row.doubt = slower_than_a_larger_message(table, say);

@@ -128,10 +128,10 @@ std::vector<Section> arrange_programs(Section section) {
     return std::tuple(order[row.method], row.weak ? 0 : leading_size(row), row.problem, row.ranks,
                       row.threads);
   };
-  std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return key(a) < key(b); });
+  sort_by(rows, key);
 
   std::vector<Section> sections{{section.kernel, "strong"}, {section.kernel, "weak"}};
-  for (const Row& row : rows) sections[row.weak ? 1 : 0].rows.push_back(row);
+  for (Row& row : rows) sections[row.weak ? 1 : 0].rows.push_back(std::move(row));
   std::erase_if(sections, [](const Section& part) { return part.rows.empty(); });
   return sections;
 }

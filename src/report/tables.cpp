@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "report/compose.hpp"
 #include "report/numbers.hpp"
+#include "report/shorten.hpp"
 
 namespace kplab::lab {
 namespace {
@@ -305,8 +306,14 @@ void add_own_tables(const Section& section, Document& document) {
   for (const Row& row : section.rows) {
     for (const Table& table : row.tables) {
       if (!shown.insert(table.name + join(table.columns, ",")).second) continue;
-      document.add_table(document.say.look_up(table.name, captions),
-                         merged_table(section, table, document.say));
+      std::vector<Column> columns = merged_table(section, table, document.say);
+      std::string caption = document.say.look_up(table.name, captions);
+      if (const std::size_t rows = columns.front().cells.size(); rows > most_rows_a_table) {
+        caption += document.say(" These are {} of its {} rows.", "这是全部 {1} 行中的 {0} 行。",
+                                most_rows_a_table, rows);
+        for (Column& column : columns) column.cells = spread_of(column.cells, most_rows_a_table);
+      }
+      document.add_table(caption, columns);
     }
   }
 }

@@ -193,6 +193,18 @@ Fields fields(const Json& object) {
   return all;
 }
 
+/// Null if there is none. A `json_pointer` would do, but takes most of the time of reading a record.
+const Json& value_at(const Json& json, std::string_view path) {
+  static const Json none;
+  if (path.empty()) return json;
+  if (!json.is_object()) return none;
+  const std::string_view name = path.substr(1, path.find('/', 1) - 1);
+  for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+    if (key == name) return value_at(value, path.substr(1 + name.size()));
+  }
+  return none;
+}
+
 /// A record may come from an editor or another program, so a key that is absent or of the wrong type is no
 /// error: it gives an empty text, an unknown figure, or a count that is left as it was.
 template <class T>
@@ -225,10 +237,7 @@ void read(const Json& json, T& value) {
   } else if constexpr (is_list<T>) {
     for (const Json& item : json) read(item, value.emplace_back());
   } else {
-    keys(value, [&](const char* path, auto& member) {
-      const Json::json_pointer pointer(path);
-      read(json.contains(pointer) ? json.at(pointer) : Json(), member);
-    });
+    keys(value, [&](const char* path, auto& member) { read(value_at(json, path), member); });
   }
 }
 

@@ -104,6 +104,41 @@ def test_machines_are_kept_apart_openly(kplab):
     assert "2 different machines" in report(kplab, [record(1), record(1, host="laptop")], "r.html")
 
 
+def table_rows(html):
+    return [re.findall(r">([^<]*)</td>", row) for row in re.findall(r"<tr><td class=\"number.*", html)]
+
+
+def test_many_repeats_become_one_row_each(kplab):
+    records = [record(seconds / ranks, ranks) for seconds in range(1, 602) for ranks in (1, 2)]
+    random.Random(1).shuffle(records)
+    html = report(kplab, records, "r.html")
+    assert [row[3:7] for row in table_rows(html)] == [
+        ["1 × 1", "301", "0.900–661 (1803)", "1.00"],
+        ["2 × 1", "150", "0.450–331 (1803)", "2.00"],
+    ]
+    assert "1202 runs (1202 passed)" in html and len(column(kplab, records, "status")) == 1202
+
+
+def test_a_long_table_keeps_its_ends_its_baselines_and_its_faults(kplab):
+    records = [record(n / ranks, ranks, n=n) for n in range(1, 1001) for ranks in (1, 2)]
+    records += [record(1, n=n, status="skipped") for n in range(1001, 3001)]
+    records.append(record(1, ranks=3, n=502, status="wrong"))
+    html = report(kplab, records, "r.html", "--lang", "en")
+    rows = table_rows(html)
+    passed = [(int(row[1]), row[3]) for row in rows if row[-1] == "passed"]
+    assert len(rows) < 600 and {"1", "1000", "3000"} <= {row[1] for row in rows}
+    assert passed == [(n, workers) for n, _ in passed[::2] for workers in ("1 × 1", "2 × 1")]
+    assert [row[1] for row in rows if row[-1] == "WRONG"] == ["502"]
+    assert "2000 passed, 1 WRONG, 2000 skipped" in html and "More charts are left out" in html
+    assert 0 < html.count("<svg") < 20
+    assert "4001 次运行" in report(kplab, records, "r.md", "--lang", "zh")
+
+
+def test_too_many_machines_are_counted_and_not_shown(kplab):
+    html = report(kplab, [record(1, host=f"h{i}") for i in range(130)], "r.html")
+    assert len(table_rows(html)) == 100 and "(30 passed)" in html
+
+
 def everything():
     sizes = (100, 200)
     messages = [{"pair": "a <-> b", "bytes": size, "mbytes_per_s": size / 9} for size in (1, 1024)]
