@@ -6,8 +6,9 @@
 
 namespace kplab::io {
 
-/// A file that is written whole or not at all. Bytes go to a temporary file beside it, which `commit` renames
-/// over the old one; without `commit`, the old one stays as it was.
+/// A file that is written whole or not at all. Bytes go to a file without a name, which `commit` puts in the
+/// old one's place. Without `commit`, even if the process is killed, the old one stays and nothing else is
+/// left.
 class AtomicFile {
  public:
   explicit AtomicFile(std::string path);
@@ -24,8 +25,10 @@ class AtomicFile {
 
   std::string path_;
   std::string target_;
+  /// The name that the new file has until it is renamed. Empty while it has none.
   std::string temporary_;
   std::FILE* stream_ = nullptr;
+  bool is_committed_ = false;
 };
 
 void write_file(const std::string& path, std::string_view contents);
