@@ -128,6 +128,14 @@ def test_the_summary_says_why_one_host_sent_nothing(kplab):
     assert "share memory" not in kplab.run("gemm", "--n", 200, "--schedule", "phases", ranks=2).stdout
 
 
+@pytest.mark.parametrize(
+    ("sides", "needs"),
+    [("--n 2147483647", "55.3 EB"), ("--n 2147483647 --data local", "55.3 EB"), ("--n 10000000", "1.2 PB")],
+)
+def test_a_refusal_for_memory_counts_the_matrices(kplab, sides, needs):
+    assert f"needs {needs}" in kplab.refusal("gemm", *sides.split())
+
+
 def test_threads_fill_the_cores_and_more_gets_a_note(kplab):
     cores = len(os.sched_getaffinity(0))
     for ranks in (1, 2, 3):

@@ -121,10 +121,15 @@ std::unique_ptr<Job> plan(Context& context) {
   b.generate_as({product->k, product->n});
   context.record.shape = {{"m", product->m}, {"n", product->n}, {"k", product->k}};
 
-  // The check's vectors outgrow the matrices only when two sides are tiny, as in 10^9 x 1 x 1.
+  // The check's vectors count too: they outgrow the matrices when two sides are tiny, as in 10^9 x 1 x 1.
+  const double matrices = (product->input_elements() + product->output_shape().elements()) * sizeof(float);
+  const bool is_local = context.data == DataMode::local;
   context.require_memory(
-      check_bytes(product->even_block(context.world.size(), context.world.rank()).shape(), product->k),
-      "use a smaller size");
+      (is_local                  ? matrices / context.world.size()
+       : context.world.is_root() ? matrices
+                                 : 0) +
+          check_bytes(product->even_block(context.world.size(), context.world.rank()).shape(), product->k),
+      is_local ? "use a smaller size or more hosts" : "use a smaller size, or --data local on several hosts");
   const bool overlap = context.choose_overlap(implementation.overlap, product->input_elements());
   product->local = make_local(implementation, context);
   ArrayProblem problem{
