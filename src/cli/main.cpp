@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/handout.hpp"
 #include "cli/help.hpp"
+#include "cli/start_up.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "launch/agent.hpp"
@@ -15,6 +16,8 @@
 
 namespace kplab::cli {
 namespace {
+
+[[gnu::used, gnu::section(".preinit_array")]] const auto first_call = before_libraries;
 
 bool asks_for_help(const std::string& word) {
   return word == "--help" || word == "-h";
@@ -51,6 +54,7 @@ ExitStatus dispatch(std::vector<std::string> words, Sink& sink) {
 
 int main(int argc, char** argv) {
   using namespace kplab;
+  cli::after_libraries();
   try {
     cli::Console console;
     const std::string program = split(argv[0], '/').back();

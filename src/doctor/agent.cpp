@@ -16,18 +16,21 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "doctor/network.hpp"
+#include "kernels/gemm/blas_threads.hpp"
 #include "launch/folders.hpp"
 #include "launch/launch.hpp"
 #include "mpi/launcher.hpp"
 #include "run/record.hpp"
+#include "run/threads.hpp"
 
 namespace kplab::lab::doctor {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Route, lookup, address, error, interface, is_wireless, negotiated_mbits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Software, kplab_path, kplab_version, kplab_digest, system, is_provisioned,
                                    is_writable, mpi_version, mpi_device, mpi_path, blas_version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Condition, busy_cores, busiest_id, busiest_name, free_bytes, programs,
-                                   present_cores, scheduled_cores, slow_governor, is_hot, speed_limit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Condition, busy_cores, busiest_id, busiest_name, free_bytes,
+                                   shared_memory_bytes, programs, present_cores, scheduled_cores,
+                                   slow_governor, is_hot, speed_limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFacts, software, own_name, addresses, cores, has_folder,
                                    runs_firewalld, port, routes, return_errors, return_output, blas,
                                    condition)
@@ -68,6 +71,9 @@ std::string blas_version() {
 
 /// Compares sgemm with plain loops, on signed input that is large enough for its threads.
 HostFacts::Blas test_blas() {
+  use_threads(host::core_count());
+  if (!host::can_reserve(gemm::blas_buffer_bytes)) return HostFacts::Blas::not_tried;
+  gemm::fit_threads_to_blas();
   if (!multiplies_rightly(1)) return HostFacts::Blas::wrong;
   return multiplies_rightly(NAN) ? HostFacts::Blas::right : HostFacts::Blas::keeps_nan;
 }
@@ -116,7 +122,7 @@ Message describe(const Message& request) {
   return {{"software", software},
           {"own_name", host::name()},
           {"addresses", own_addresses()},
-          {"cores", host::usable_cores().size()},
+          {"cores", host::core_count()},
           {"has_folder", *folder == '\0' || access(folder, X_OK) == 0},
           {"runs_firewalld", runs_firewalld()},
           {"port", request.contains("port_range") ? start_listener(request["port_range"]) : 0}};

@@ -70,12 +70,17 @@ void watch_processes(Condition& condition) {
   condition.busiest_name = setting_in(fmt::format("/proc/{}/comm", condition.busiest_id));
 }
 
-void read_folder(const std::string& folder, Condition& condition) {
+/// `otherwise` for a folder that cannot be written, and -1 if its disk gives no size.
+double free_bytes_in(const std::string& folder, double otherwise) {
   struct statvfs disk {};
-  if (access(folder.c_str(), W_OK) == 0 && statvfs(folder.c_str(), &disk) == 0 && disk.f_blocks > 0) {
-    const bool has_no_inodes = disk.f_files > 0 && disk.f_favail == 0;
-    condition.free_bytes = has_no_inodes ? 0 : static_cast<double>(disk.f_bavail) * disk.f_frsize;
-  }
+  if (access(folder.c_str(), W_OK) != 0 || statvfs(folder.c_str(), &disk) != 0) return otherwise;
+  if (disk.f_blocks == 0) return -1;
+  const bool has_no_inodes = disk.f_files > 0 && disk.f_favail == 0;
+  return has_no_inodes ? 0 : static_cast<double>(disk.f_bavail) * disk.f_frsize;
+}
+
+void read_folder(const std::string& folder, Condition& condition) {
+  condition.free_bytes = free_bytes_in(folder, -1);
   // A folder such as /usr/bin is nobody's coursework, and would take too long.
   constexpr double most_seconds = 2;
   constexpr std::uintmax_t most_bytes = 50'000'000;
@@ -133,6 +138,7 @@ Condition find_condition(const std::string& folder) {
   Condition condition;
   watch_processes(condition);
   read_folder(folder, condition);
+  condition.shared_memory_bytes = free_bytes_in("/dev/shm", 0);
   read_processor("/sys", condition);
   return condition;
 }

@@ -16,6 +16,8 @@ struct Condition {
 
   /// Of the working folder's disk. Negative where that is not known, or the folder is not for writing.
   double free_bytes = -1;
+  /// What is free in /dev/shm. Negative where that is not known.
+  double shared_memory_bytes = -1;
   /// A hash of each executable in the working folder, by name.
   std::map<std::string, std::string> programs{};
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "doctor/rules.hpp"
 
@@ -51,6 +53,24 @@ void judge_speed(const Facts& facts, const HostFacts& host, Findings& findings) 
   }
 }
 
+void judge_shared_memory(const Facts& facts, const HostFacts& host, Findings& findings) {
+  constexpr double bytes_a_rank = 5e6;
+  constexpr Index usual_ranks = 4;
+  const Index ranks = std::max(host.host.slots, usual_ranks);
+  const double needed = bytes_a_rank * static_cast<double>(ranks);
+  const double free_bytes = host.condition.shared_memory_bytes;
+  if (free_bytes < 0 || free_bytes >= needed) return;
+  // It is a fault if it explains why the doctor's own job, of two ranks at most on a host, failed.
+  const bool failed_job = !facts.job_failure.empty() && free_bytes < 2 * bytes_a_rank;
+  findings.push_back((failed_job ? fault : warning)(
+      "shm-small", {host.host.name},
+      fmt::format("on {}, /dev/shm has {} free, but MPI needs about {} there for {} ranks", host.host.name,
+                  format_bytes(free_bytes), format_bytes(needed), ranks),
+      "Remove what dead jobs left there. Start a container again with --shm-size=1g; elsewhere, until the "
+      "next restart:",
+      command_on(facts, host, "sudo mount -o remount,rw,size=50% /dev/shm")));
+}
+
 void judge_folder(const Facts& facts, const HostFacts& host, Findings& findings) {
   const std::string& name = host.host.name;
   const double free_bytes = host.condition.free_bytes;
@@ -85,6 +105,7 @@ void judge_conditions(const Facts& facts, Findings& findings) {
   for (const HostFacts& host : facts.hosts) {
     if (!host.answered() || !host.is_listed) continue;
     judge_speed(facts, host, findings);
+    judge_shared_memory(facts, host, findings);
     judge_folder(facts, host, findings);
   }
 }

@@ -37,7 +37,7 @@ void judge_ending(const Facts& facts, Findings& findings) {
               fmt::format("MPI does not start, and this machine's name, {}, does not resolve", name),
               "On a cluster's board, site.yml gives it an address. On a machine that works alone:",
               shell_line({"echo", "127.0.1.1 " + name}) + " | sudo tee -a /etc/hosts"));
-  } else if (!facts.job_failure.empty()) {
+  } else if (!facts.job_failure.empty() && exit_status(findings) == ExitStatus::ok) {
     findings.push_back(
         fault("job-failed", {},
               "every other check passed, but a small MPI job did not: " + last_line(facts.job_failure),

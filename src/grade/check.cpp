@@ -1,6 +1,7 @@
 #include "grade/class.hpp"
 #include "grade/commands.hpp"
 #include "launch/launch.hpp"
+#include "run/threads.hpp"
 
 namespace kplab::lab {
 
@@ -18,6 +19,8 @@ Usage check_usage() {
 
 ExitStatus run_check(const Options& options, Sink& sink) {
   refuse_under_launcher("check");
+  require_hostfile(options);
+  lift_thread_limit();
   const std::optional<Index> earlier_seed = check_submission_options(options);
   return mark_submissions(*make_marker(options, earlier_seed, sink), options, sink);
 }

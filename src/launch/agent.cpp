@@ -12,6 +12,7 @@
 #include "launch/watched_rank.hpp"
 #include "mpi/launcher.hpp"
 #include "run/record.hpp"
+#include "run/threads.hpp"
 
 namespace kplab::lab {
 namespace {
@@ -29,7 +30,9 @@ class Agent {
                 {"rank", mpi::launched_as().rank},
                 {"host", host::name()},
                 {"identity", host_identity()},
-                {"cores", host::usable_cores()}});
+                {"cores", host::usable_cores()},
+                {"core_quota", host::core_quota()},
+                {"thread_limit", thread_limit()}});
   }
 
   void serve() {
@@ -78,6 +81,7 @@ class Agent {
       for (const std::string& file : files_under(returned_folder_))
         written_at_[file] = fs::last_write_time(file);
     }
+    keep_bound_threads_to(order.value("cores", host::usable_cores()));
     std::optional<Limits> limits;
     if (const Json& most = order["limits"]; !most.is_null())
       limits = Limits{most[0], most[1], most[2], most[3]};
@@ -136,7 +140,6 @@ class Agent {
 }  // namespace
 
 void serve_as_rank(const std::string& address, const std::string& token) {
-  regain_cores();
   Agent(address, token).serve();
 }
 

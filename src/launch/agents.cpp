@@ -87,6 +87,8 @@ void Agents::greet(Connection& line, const Json& hello) {
     hello["host"].get_to(rank.host);
     hello["identity"].get_to(rank.identity);
     hello["cores"].get_to(rank.cores);
+    rank.core_quota = hello.value("core_quota", most_threads);
+    rank.thread_limit = hello.value("thread_limit", most_threads);
   }
 }
 
@@ -139,11 +141,18 @@ void Agents::share_out_cores() {
       cores.insert(other.cores.begin(), other.cores.end());
     }
     rank.leader = static_cast<int>(neighbours.front() - ranks_.data());
-    rank.host_cores = static_cast<Index>(cores.size());
+    rank.host_cores = std::min<Index>(std::ssize(cores), rank.core_quota);
     const Index place = std::find(neighbours.begin(), neighbours.end(), &rank) - neighbours.begin();
     rank.threads = job_.threads > 0 ? job_.threads
                                     : default_threads(rank.host_cores, static_cast<Index>(neighbours.size()),
                                                       place, static_cast<Index>(rank.cores.size()));
+    rank.threads = std::min(rank.threads, rank.thread_limit);
+    rank.own_cores = rank.cores;
+    if (rank.cores.size() < cores.size()) continue;  // The launcher has shared them out.
+    const Range share = even_share({0, std::ssize(cores)}, std::ssize(neighbours), place);
+    rank.own_cores = share.empty()
+                         ? std::vector{rank.cores[place % cores.size()]}
+                         : std::vector(rank.cores.begin() + share.begin, rank.cores.begin() + share.end);
   }
 }
 
@@ -181,8 +190,9 @@ Json Agents::order_for(int number) const {
       {"executable", (job_.library != WatchLibrary::none ? root : "") + absolute(job_.executable)},
       {"checker", with_log(job_.checker, log)},
       {"arguments", arguments},
-      {"environment", with_log(job_.environment, log) +
-                          Words{fmt::format("OMP_NUM_THREADS={}", rank.threads), "PWD=" + root + folder_}},
+      {"environment", with_log(job_.environment, log) + Words{fmt::format("OMP_NUM_THREADS={}", rank.threads),
+                                                              "OMP_DYNAMIC=false", "PWD=" + root + folder_}},
+      {"cores", rank.own_cores},
       {"folder", root + folder_},
       {"returns_files", number == 0 && !root.empty()},
       {"log", log},

@@ -43,7 +43,11 @@ class Agents {
  private:
   struct Rank {
     Connection* line = nullptr;
+    /// Those that it may use, and its share of them.
     std::vector<int> cores;
+    std::vector<int> own_cores;
+    Index core_quota = 1;
+    Index thread_limit = 1;
     /// The first rank of its host.
     int leader = 0;
     Index quiet_at = WatchedRank::busy;

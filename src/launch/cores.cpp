@@ -1,23 +1,19 @@
 #include "launch/cores.hpp"
 
 #include <sched.h>
+#include <strings.h>
+
+#include <cstdlib>
 
 namespace kplab::lab {
-namespace {
 
-cpu_set_t cores_at_start;
-
-void note_cores() {
-  sched_getaffinity(0, sizeof(cores_at_start), &cores_at_start);
-}
-
-// The loader calls these before any library's constructor.
-[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = note_cores;
-
-}  // namespace
-
-void regain_cores() {
-  sched_setaffinity(0, sizeof(cores_at_start), &cores_at_start);
+void keep_bound_threads_to(const std::vector<int>& share) {
+  const char* binding = std::getenv("OMP_PROC_BIND");
+  const bool has_places = std::getenv("OMP_PLACES") != nullptr || std::getenv("GOMP_CPU_AFFINITY") != nullptr;
+  if (binding != nullptr ? strcasecmp(binding, "false") == 0 : !has_places) return;
+  cpu_set_t cores{};
+  for (const int core : share) CPU_SET(core, &cores);
+  sched_setaffinity(0, sizeof(cores), &cores);
 }
 
 }  // namespace kplab::lab

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <vector>
+
 namespace kplab::lab {
 
-/// Lets this thread, and so its children, use all the cores that kplab was started with. Under OMP_PROC_BIND,
-/// OpenMP has pinned it to one before `main`.
-void regain_cores();
+/// Under OMP_PROC_BIND and the like, OpenMP pins a program's threads to the first cores that it may use,
+/// which are the same for every rank of a host. So if they are set, this keeps the caller and its children to
+/// `share`.
+void keep_bound_threads_to(const std::vector<int>& share);
 
 }  // namespace kplab::lab

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -183,6 +184,14 @@ std::vector<Host> hosts_of(const std::string& path) {
   if (!file.error.empty())
     throw InputError(fmt::format("{}, line {}: {}", path, file.error_line, file.error));
   return file.hosts;
+}
+
+void require_hostfile(const Options& options) {
+  const std::string path = options.text("hostfile");
+  if (path.empty()) return;
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent))
+    throw InputError(fmt::format("--hostfile {} is not a file", path));
+  hosts_of(path);
 }
 
 std::string hostfile_line(const Host& host, Launcher launcher) {

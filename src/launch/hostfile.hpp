@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/index.hpp"
+#include "core/options.hpp"
 #include "io/input_file.hpp"
 
 namespace kplab::lab {
@@ -40,6 +40,9 @@ Hostfile read_hostfile(const io::InputFile& file, Launcher launcher);
 
 /// For kplab's own launcher. Throws an InputError if the file has an error.
 std::vector<Host> hosts_of(const std::string& path);
+
+/// Throws the same for `--hostfile`, if it is given. It must be a file, since every launch reads it again.
+void require_hostfile(const Options& options);
 
 /// The host as that launcher wants it written.
 std::string hostfile_line(const Host& host, Launcher launcher);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "launch/agents.hpp"
-#include "launch/cores.hpp"
 #include "launch/hostfile.hpp"
 
 namespace kplab::lab {
@@ -176,7 +175,6 @@ class Supervisor {
 }  // namespace
 
 JobEnd run_watched(const WatchedJob& job) {
-  regain_cores();
   // A handler, unlike SIG_IGN, is not inherited. A closed pipe then shows as an error, and kplab can clean
   // up.
   std::signal(SIGPIPE, [](int /*number*/) {});

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <bitset>
 
 #include "core/host.hpp"
@@ -14,7 +15,7 @@ int cores_of_host(const Comm& local) {
   for (const int core : host::usable_cores()) mine.set(core);
   std::bitset<CPU_SETSIZE> any;
   for (const auto& theirs : local.all_gather(mine)) any |= theirs;
-  return static_cast<int>(any.count());
+  return std::min(static_cast<int>(any.count()), host::core_quota());
 }
 
 }  // namespace

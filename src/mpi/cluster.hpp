@@ -11,7 +11,7 @@ struct Host {
   std::string name;
   /// World ranks, ascending. The first is the host's leader.
   std::vector<int> ranks;
-  /// The cores that at least one of its ranks may use.
+  /// The cores that at least one of its ranks may use, within the quota.
   int cores = 1;
 };
 

@@ -8,6 +8,7 @@
 #include <future>
 #include <thread>
 
+#include "core/host.hpp"
 #include "mpi/comm.hpp"
 #include "mpi/launcher.hpp"
 #include "watch/call.hpp"
@@ -56,6 +57,10 @@ class StartLimit {
 }  // namespace
 
 Session::Session() {
+  // Short of memory for its threads and buffers, MPI crashes as it starts.
+  constexpr std::size_t starting_bytes = 64 << 20;
+  if (!host::can_reserve(starting_bytes))
+    throw MachineError("ulimit -v or -d leaves MPI too little memory to start; raise it to 500000 or more");
   const StartLimit limit;
   // Overlap calls MPI from a second thread, but never from two at once.
   int provided = 0;

@@ -83,6 +83,7 @@ Usage debug_usage() {
 }
 
 ExitStatus run_debug(const Options& options, Sink& sink, Sink& beside) {
+  lift_thread_limit();
   const ProgramRun run = read_run(options);
   const Record record = debug_program(read_source(options), run, sink);
   return show(record, debug_summary(record, run.language), options, sink, beside);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/host.hpp"
@@ -34,7 +35,12 @@ Context::Context(const Options& options, const mpi::Cluster& cluster, Sink& sink
     simd::select_level(options.text("simd", "auto"));  // The hosts' CPUs may differ.
     threads = choose_threads(options, cluster);
   });
-  use_threads(threads);
+  if (const int wanted = std::exchange(threads, use_threads(threads)); threads < wanted) {
+    sink.note(fmt::format("a rank has {} instead of {}, because of {}", counted(threads, "thread"), wanted,
+                          threads == thread_limit()
+                              ? "OMP_THREAD_LIMIT or OMP_MAX_ACTIVE_LEVELS"
+                              : "a limit on memory or processes; see ulimit -a and OMP_STACKSIZE"));
+  }
   oversubscribed = note_oversubscription(threads, cluster, sink);
 
   record.command = options.command;

@@ -1,6 +1,7 @@
 #include "run/harness.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
+#include "run/threads.hpp"
 #include "run/timing.hpp"
 #include "run/trace.hpp"
 
@@ -58,6 +60,18 @@ void add_rank_figures(const Job& job, Context& context) {
   }
 }
 
+/// A kernel may have lowered OpenMP's number of threads, and the record gives those that really ran.
+void recount_threads(Context& context) {
+  if (const int threads = omp_get_max_threads(); threads < context.threads) {
+    context.sink.note(
+        fmt::format("the kernel kept to {} of its {} threads, as OpenBLAS must under a low ulimit -v",
+                    threads, context.threads));
+    context.record.threads = context.threads = threads;
+  }
+  SilentSink said_already;
+  context.record.oversubscribed = note_oversubscription(context.threads, context.cluster, said_already);
+}
+
 void report_fallback(Context& context) {
   for (const std::string& fallback : context.world.all_gather(context.fallback)) {
     if (fallback.empty()) continue;
@@ -83,6 +97,7 @@ Record run_kernel(const Kernel& kernel, const Options& options, const mpi::Clust
   const std::unique_ptr<Job> job = kernel.plan(context);
 
   time_job(*job, context, repeat);
+  recount_threads(context);
   report_fallback(context);
   if (options.has("trace")) write_trace(options.text("trace"), context.timeline, cluster);
 

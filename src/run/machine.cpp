@@ -17,7 +17,7 @@ Fields describe_machine() {
   const std::string blas = config.front() + " " + (config.size() > 1 ? config[1] + " " : "");
   return {{"host", host::name()},
           {"cpu", host::cpu_model()},
-          {"cores", static_cast<Index>(host::usable_cores().size())},
+          {"cores", Index{host::core_count()}},
           {"simd", simd::name(simd::active_level())},
           {"mpi", mpi::library_version()},
           {"blas", blas + openblas_get_corename()},

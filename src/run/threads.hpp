@@ -14,8 +14,13 @@ Index default_threads(Index host_cores, Index host_ranks, Index place, Index usa
 /// `--threads`, or else the default.
 int choose_threads(const Options& options, const mpi::Cluster& cluster);
 
-/// Applies to OpenMP and to OpenBLAS.
-void use_threads(int threads);
+/// The most threads that OMP_THREAD_LIMIT and OMP_MAX_ACTIVE_LEVELS allow.
+int thread_limit();
+/// Frees the programs that kplab starts from those two. A check for races needs its threads.
+void lift_thread_limit();
+
+/// Starts OpenMP's threads, and returns their number, which a limit may make fewer than `wanted`.
+int use_threads(int wanted);
 
 /// Collective. Says so, and returns true, if some host has more threads than cores.
 bool note_oversubscription(int threads, const mpi::Cluster& cluster, Sink& sink);

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <tuple>
 
+#include "kernels/gemm/blas_threads.hpp"
 #include "kernels/gemm/gemm.hpp"
 
 namespace kplab::gemm {
@@ -17,6 +18,7 @@ void blas(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
   }();
   if (update == Update::overwrite && !zero_beta_is_safe) fill(c, 0.0F);
 
+  fit_threads_to_blas();
   const auto narrow = [](Index size) { return static_cast<blasint>(size); };  // at most max_extent
   cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, narrow(c.rows), narrow(c.cols), narrow(a.cols), 1.0F,
               a.data, narrow(a.stride), b.data, narrow(b.stride), update == Update::overwrite ? 0.0F : 1.0F,

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "kernels/gemm/blas_threads.hpp"
 #include "launch/kernel_library.hpp"
 
 namespace kplab::own {
@@ -85,6 +86,7 @@ void Library::load(const std::string& bytes, const std::string& kernel) {
                     "file to start from",
                     path, kernel));
   }
+  calls_blas_ = bytes.find("cblas_") != std::string::npos || bytes.find("sgemm_") != std::string::npos;
   if (is_mpi_form_ && !polls(bytes)) steps_ = static_cast<unsigned long*>(dlsym(library, "kplab_steps"));
 }
 
@@ -100,6 +102,7 @@ void Library::take_over_distribution() {
 }
 
 void Library::run(const std::function<void()>& call) const {
+  if (calls_blas_) gemm::fit_threads_to_blas();
   if (steps_ != nullptr) *steps_ = 0;
   try {
     const NoExit guard(context_->record.impl, context_->world);

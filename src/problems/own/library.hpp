@@ -45,6 +45,7 @@ class Library {
   /// The student's own, so that a stray message cannot reach kplab's.
   std::optional<mpi::Comm> comm_;
   bool is_mpi_form_ = false;
+  bool calls_blas_ = false;
   /// Null unless the steps are counted.
   unsigned long* steps_ = nullptr;
 };
