@@ -42,6 +42,7 @@ Usage sweep_usage() {
 ExitStatus run_sweep(const Options& options, Sink& sink) {
   constexpr double default_timeout_seconds = 600;
   refuse_under_launcher("sweep");
+  require_hostfile(options);
   const SweepLimits limits(options, default_timeout_seconds);
   if (options.has("output") && io::extension_of(options.text("output")) != ".jsonl") {
     throw InputError(
@@ -49,7 +50,8 @@ ExitStatus run_sweep(const Options& options, Sink& sink) {
   }
   const bool is_program = names_program(options);
   std::vector<Trial> trials = is_program ? plan_program(options, sink) : plan_trials(options);
-  for (Trial& trial : trials) trial.request.origin.parent = command_line({.words = options.command});
+  const std::string parent = parent_line(options);
+  for (Trial& trial : trials) trial.request.origin.parent = parent;
 
   const Record& first = trials.front().request;
   const std::string name = is_program ? std::filesystem::path(first.impl).stem().string() : first.kernel;

@@ -10,14 +10,18 @@ namespace kplab::lab {
 class Journal {
  public:
   explicit Journal(std::string path);
+  /// Removes a file that it made and never wrote to.
+  ~Journal();
 
-  /// Returns once the line is on the disk.
   void append(const std::string& record);
+  /// Returns once every line is on the disk. That is slow, so it is for the records that took time to make.
+  void save();
 
  private:
   [[noreturn]] void fail() const;
 
   std::string path_;
+  bool is_new_ = false;
   Descriptor file_;
 };
 

@@ -60,6 +60,7 @@ Usage lab_usage() {
 ExitStatus run_lab(const Options& options, Sink& sink) {
   constexpr double quick_timeout_seconds = 120;
   refuse_under_launcher("lab");
+  require_hostfile(options);
   const Language language = Language::from(options);
   const Experiment experiment = read_experiment(options.positional.front(), language);
   const std::vector<Part> listings = listings_of(sources_to_list(options));

@@ -103,7 +103,7 @@ class LabPlanner {
   void add(const std::vector<Trial>& more) {
     for (Trial trial : more) {
       Origin& origin = trial.request.origin;
-      origin.parent = command_line({.words = lab_.command});
+      origin.parent = parent_line(lab_);
       origin.lab = experiment_.name;
       origin.experiment = experiment_.words_for_records;
       if (ids_.insert(origin.id).second) trials.push_back(std::move(trial));
@@ -192,11 +192,11 @@ class LabPlanner {
 
   Options options_of(const std::string& line) const {
     static const std::regex full_or_quick(R"(\{([^{}|]{0,999})\|([^{}|]{0,999})\})");
-    constexpr std::size_t most_cores = 8;
+    constexpr int most_cores = 8;
     Words words{"sweep"};
     // With no escape sign, so that a pattern keeps its backslashes.
     for (std::string word : boost::program_options::split_unix(line, " \t", "'\"", "")) {
-      boost::replace_all(word, "{cores}", std::to_string(std::min(host::usable_cores().size(), most_cores)));
+      boost::replace_all(word, "{cores}", std::to_string(std::min(host::core_count(), most_cores)));
       boost::replace_all(word, "{pairs}", lab_.has("hostfile") ? "4" : "2");
       word = located(std::regex_replace(word, full_or_quick, lab_.has("quick") ? "$2" : "$1"),
                      words.size() == 1);

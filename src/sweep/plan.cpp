@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "core/host.hpp"
 #include "core/text.hpp"
@@ -13,6 +14,7 @@
 #include "launch/kernel_library.hpp"
 #include "problems/table.hpp"
 #include "program/options.hpp"
+#include "run/threads.hpp"
 
 namespace kplab::lab {
 namespace {
@@ -89,12 +91,9 @@ double work_of(const std::string& kernel, const Fields& sizes) {
 
 /// Everything outside the command line that makes a run another run.
 std::string surroundings(const std::string& hostfile) {
-  if (!hostfile.empty() && !is_file(hostfile)) {
-    throw InputError(fmt::format("--hostfile {} is not a file", hostfile));
-  }
   const char* threads = std::getenv("OMP_NUM_THREADS");
-  return join({host::name(), host::cpu_model(), std::to_string(host::usable_cores().size()),
-               threads == nullptr ? "" : threads, file_digest(hostfile)},
+  return join({host::name(), host::cpu_model(), std::to_string(host::core_count()),
+               std::to_string(thread_limit()), threads == nullptr ? "" : threads, file_digest(hostfile)},
               "\n");
 }
 
@@ -145,6 +144,12 @@ void vary(std::vector<Trial>& trials, const OptionSpec& spec, const std::vector<
 
 std::string file_digest(const std::string& path) {
   return is_file(path) ? digest(io::InputFile::open(path).bytes()) : "";
+}
+
+std::string parent_line(const Options& options) {
+  constexpr std::size_t most_letters = 2000;
+  const std::string line = command_line({.words = options.command});
+  return line.size() > most_letters ? line.substr(0, most_letters) + "..." : line;
 }
 
 void require_few_trials(std::size_t count) {
@@ -198,9 +203,10 @@ std::vector<std::string> expand_list(const OptionSpec& spec, const std::string& 
 
 Words values_of(const OptionSpec& spec, const Words& lists) {
   Words values;
+  std::set<std::string> seen;
   for (const std::string& list : lists) {
     for (const std::string& value : expand_list(spec, list)) {
-      if (std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
+      if (seen.insert(value).second) values.push_back(value);
       require_few_trials(values.size());
     }
   }

@@ -44,6 +44,9 @@ std::vector<std::string> expand_list(const OptionSpec& spec, const std::string& 
 /// The values of all its uses, each once.
 Words values_of(const OptionSpec& spec, const Words& lists);
 
+/// The sweep's or lab's own command line. Every record repeats it, so a very long one is cut.
+std::string parent_line(const Options& options);
+
 /// Empty if there is no such file.
 std::string file_digest(const std::string& path);
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "sweep/agenda.hpp"
 #include "sweep/program.hpp"
 
 namespace kplab::lab {
@@ -40,6 +41,26 @@ std::string time_left(double seconds) {
   return seconds >= 1 ? fmt::format(" (about {} left)", format_duration(std::round(seconds))) : "";
 }
 
+/// A program's run is compared only with those of the same files and arguments.
+std::string baseline_key(const Record& run) {
+  return run.origin.files + text_of(field(run.details, "arguments"));
+}
+
+/// The option and value, or the lesson, for which alone a run was refused: a mistyped word, or a source that
+/// does not compile. Every run with them would fail alike. Empty if the reason may lie in how options
+/// combine.
+Words refused_words(const Words& words, const std::string& reason) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string& value = words[i];
+    const bool is_quoted = reason.find("'" + value + "'") != std::string::npos;
+    if (i == 1 && is_quoted && reason.starts_with("there is no lesson")) return {words[0], value};
+    if ((is_quoted && reason.starts_with(words[i - 1] + " takes ")) ||
+        reason.starts_with("cannot read " + value + ":") || reason.starts_with(value + " does not compile"))
+      return {words[i - 1], value};
+  }
+  return {};
+}
+
 std::map<std::string, Index> count_statuses(const std::vector<Record>& runs) {
   std::map<std::string, Index> counts;
   for (const Record& run : runs) ++counts[run.status];
@@ -60,11 +81,14 @@ Sweeper::Sweeper(std::vector<Trial> trials, const std::string& path, const Sweep
     Record& kept = latest_.try_emplace(run.origin.id, run).first->second;
     if (!kept.measured() || run.measured()) kept = std::move(run);
   }
+  for (const auto& [id, run] : latest_) {
+    if (run.is_program() && run.ok()) baselines_.emplace(baseline_key(run), &run);
+  }
   Index outdated = 0;
   for (const Trial& trial : trials_) {
     const auto found = latest_.find(trial.request.origin.id);
     if (found == latest_.end() || !found->second.measured()) {
-      waiting_.push_back(&trial);
+      waiting_.insert(&trial);
       outdated += static_cast<Index>(commands_with_results.count(as_typed(trial.request)));
     } else {
       forecast_.learn(trial, found->second);
@@ -83,42 +107,47 @@ Sweeper::Sweeper(std::vector<Trial> trials, const std::string& path, const Sweep
 }
 
 void Sweeper::run() {
-  const auto total = static_cast<Index>(trials_.size());
-  const auto done = [&] { return total - static_cast<Index>(waiting_.size()); };
-  if (done() > 0) sink_.print(fmt::format("{} of {} already in {}", done(), counted(total, "run"), path_));
-  std::string last_reason;
-  while (!waiting_.empty()) {
-    const Trial& trial = take_next();
-    const Record run = attempt(trial);
-    latest_[trial.request.origin.id] = run;
-    forecast_.learn(trial, run);
-    if (trial.request.reason.empty()) {
-      sink_.print(fmt::format("[{}/{}] {}: {}{}", done(), total, trial.name, outcome_of(run),
-                              time_left(seconds_to_go())));
-    } else if (last_reason != run.reason) {
-      sink_.note(fmt::format("some runs are skipped: {}", last_reason = run.reason));
-    }
-    if (!run.measured() && run.status != "skipped" && !trial.program) require_cluster(trial);
+  if (const Index done = std::ssize(trials_) - std::ssize(waiting_); done > 0)
+    sink_.print(fmt::format("{} of {} already in {}", done, counted(std::ssize(trials_), "run"), path_));
+  // What hung before goes last, and under a budget the quickest goes first, so that no run starves the rest.
+  std::array<std::vector<const Trial*>, 2> rounds;
+  for (const Trial* trial : waiting_) {
+    const auto before = latest_.find(trial->request.origin.id);
+    rounds[before != latest_.end() && before->second.status == "timeout" ? 1 : 0].push_back(trial);
   }
+  for (const std::vector<const Trial*>& round : rounds) {
+    if (limits_.budget_seconds == no_limit) {
+      for (const Trial* trial : round) make(*trial);
+    } else {
+      for (Agenda agenda(round, forecast_); const Trial* trial = agenda.next();) make(*trial);
+    }
+  }
+  journal_.save();
   std::vector<std::string> counts;
   for (const auto& [status, count] : count_statuses(runs()))
     counts.push_back(fmt::format("{} {}", count, status));
   sink_.print(fmt::format("{}: {}", path_, join(counts, ", ")));
 }
 
-/// What hung before goes last, and under a budget the quickest goes first, so that no run starves the rest.
-const Trial& Sweeper::take_next() {
-  const auto priority = [&](const Trial* trial) {
-    const auto before = latest_.find(trial->request.origin.id);
-    const bool hung = before != latest_.end() && before->second.status == "timeout";
-    if (limits_.budget_seconds == no_limit) return std::tuple(hung, 0.0, 0.0);
-    return std::tuple(hung, forecast_.seconds(*trial).value_or(0), trial->work);
-  };
-  const auto next = std::min_element(waiting_.begin(), waiting_.end(),
-                                     [&](auto a, auto b) { return priority(a) < priority(b); });
-  const Trial& trial = **next;
-  waiting_.erase(next);
-  return trial;
+void Sweeper::make(const Trial& trial) {
+  constexpr Index most_skips_shown = 20;
+  waiting_.erase(&trial);
+  if (const auto refusal = refused_.find(&trial); refusal != refused_.end()) {
+    latest_[trial.request.origin.id] = keep_unmeasured(trial, trial.request, "failed", refusal->second, 0);
+    return;
+  }
+  const Record& run = latest_[trial.request.origin.id] = attempt(trial);
+  if (run.origin.wall_seconds > 0) journal_.save();
+  forecast_.learn(trial, run);
+  if (run.is_program() && run.ok()) baselines_.emplace(baseline_key(run), &run);
+  const bool is_one_of_many_skips = run.reason == over_budget && ++over_budget_ > most_skips_shown;
+  if (trial.request.reason.empty() && !is_one_of_many_skips) {
+    sink_.print(fmt::format("[{}/{}] {}: {}{}", trials_.size() - waiting_.size(), trials_.size(), trial.name,
+                            outcome_of(run), time_left(seconds_to_go())));
+  } else if (last_reason_ != run.reason) {
+    sink_.note(fmt::format("some runs are skipped: {}", last_reason_ = run.reason));
+  }
+  if (!run.measured() && run.status != "skipped" && !trial.program) require_cluster(trial);
 }
 
 Record Sweeper::attempt(const Trial& trial) {
@@ -170,12 +199,31 @@ Record Sweeper::attempt(const Trial& trial) {
   // One line cannot hold a compiler's errors or a crash's backtrace.
   if (trim(result.errors).find('\n') != std::string_view::npos)
     sink_.note(trim(result.errors).substr(0, 4000));
+  if (const Words refused = refused_words(trial.launch.words, result.reason); !refused.empty())
+    give_up_on(refused, result.reason);
   return keep_unmeasured(trial, trial.request, "failed", result.reason, result.seconds);
+}
+
+void Sweeper::give_up_on(const Words& refused, const std::string& reason) {
+  const auto has_them = [&](const Trial& trial) {
+    const Words& words = trial.launch.words;
+    return std::search(words.begin(), words.end(), refused.begin(), refused.end()) != words.end();
+  };
+  if (std::all_of(trials_.begin(), trials_.end(), has_them))
+    throw InputError(reason.substr(0, reason.find_last_not_of(':') + 1));
+  const std::size_t before = refused_.size();
+  for (const Trial* trial : waiting_) {
+    if (has_them(*trial)) refused_.try_emplace(trial, reason);
+  }
+  if (const auto more = static_cast<Index>(refused_.size() - before); more > 0)
+    sink_.note(fmt::format("'{}' is refused, so {} with it will not start", refused.back(),
+                           counted(more, "more run")));
 }
 
 Record Sweeper::attempt_program(const Trial& trial, const Launch& job, double budget_left) {
   const Record* baseline = nullptr;
-  for (const auto& [id, other] : latest_) {
+  for (auto [at, end] = baselines_.equal_range(baseline_key(trial.request)); at != end; ++at) {
+    const Record& other = *at->second;
     if (!can_be_baseline(other, trial.request)) continue;
     if (baseline == nullptr ||
         std::tie(other.ranks, other.threads) < std::tie(baseline->ranks, baseline->threads))
@@ -225,14 +273,20 @@ void Sweeper::require_cluster(const Trial& failed) const {
       greeting.reason, shell_line({"kplab", "doctor", "--hostfile", failed.launch.hostfile})));
 }
 
-double Sweeper::seconds_to_go() const {
-  const double typical = forecast_.typical_seconds();
-  double seconds = 0;
-  for (const Trial* trial : waiting_) {
-    const double expected = std::min(forecast_.seconds(*trial).value_or(typical), limits_.timeout_seconds);
-    if (trial->request.reason.empty() && !(expected >= limits_.seconds_left())) seconds += expected;
+double Sweeper::seconds_to_go() {
+  // Adding up thousands of forecasts for every run would take longer than quick runs do.
+  const double lasts_seconds = waiting_.size() > 200 ? 1e-4 * static_cast<double>(waiting_.size()) : 0;
+  if (since_estimate_.seconds() >= lasts_seconds) {
+    const double typical = forecast_.typical_seconds();
+    const double budget_left = limits_.seconds_left();
+    estimate_ = 0;
+    for (const Trial* trial : waiting_) {
+      const double expected = std::min(forecast_.seconds(*trial).value_or(typical), limits_.timeout_seconds);
+      if (trial->request.reason.empty() && !(expected >= budget_left)) estimate_ += expected;
+    }
+    since_estimate_ = {};
   }
-  return std::min(seconds, limits_.seconds_left());
+  return std::min(estimate_, limits_.seconds_left());
 }
 
 std::vector<Record> Sweeper::runs() const {

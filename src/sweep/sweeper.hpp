@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,7 @@ class Sweeper {
  public:
   Sweeper(std::vector<Trial> trials, const std::string& path, const SweepLimits& limits, Sink& sink);
 
-  /// Throws on Ctrl-C, and when the cluster stops answering.
+  /// Throws on Ctrl-C, if every run has the same mistyped word, and when the cluster stops answering.
   void run();
 
   /// After `run`, the latest record of each trial, in the trials' order.
@@ -35,15 +36,17 @@ class Sweeper {
   void require_success() const;
 
  private:
-  const Trial& take_next();
+  void make(const Trial& trial);
   Record attempt(const Trial& trial);
+  /// Other runs with these words fail without starting. If every run has them, it throws.
+  void give_up_on(const Words& refused, const std::string& reason);
   Record attempt_program(const Trial& trial, const Launch& job, double budget_left);
   /// `run` is what is known of it.
   Record keep_unmeasured(const Trial& trial, Record run, const std::string& status, std::string_view reason,
                          double seconds);
   void require_cluster(const Trial& failed) const;
   /// NaN until there is something to go by.
-  double seconds_to_go() const;
+  double seconds_to_go();
 
   std::vector<Trial> trials_;
   std::string path_;
@@ -52,7 +55,14 @@ class Sweeper {
   Journal journal_;
   Forecast forecast_;
   std::map<std::string, Record> latest_;
-  std::vector<const Trial*> waiting_;
+  /// The programs' results in `latest_`, by `baseline_key`.
+  std::multimap<std::string, const Record*> baselines_;
+  std::set<const Trial*> waiting_;
+  std::map<const Trial*, std::string> refused_;
+  double estimate_ = unknown;
+  Stopwatch since_estimate_;
+  Index over_budget_ = 0;
+  std::string last_reason_;
   Fields machine_ = describe_machine();
   bool machine_at_fault_ = false;
 };

@@ -102,6 +102,50 @@ def test_a_refused_value_fails_its_own_run(kplab):
     assert statuses(kplab) == [(1, "failed"), (1, "ok")]
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("gemm --impl blaas", "--impl takes one of"),
+        ("gemm --schedule overlpa", "--schedule takes one of"),
+        ("pool --op mean", "--op takes one of"),
+        ("conv --filter sobel", "no file 'sobel'"),
+        ("gemm --threads 0", "--threads takes"),
+        ("gemm --impl absent.cpp", "cannot read absent.cpp"),
+        ("gemm --impl broken.cpp", "broken.cpp does not compile"),
+        ("dot --a absent.csv", "cannot read absent.csv"),
+        ("mpi helo", "no lesson 'helo'"),
+    ],
+)
+def test_a_mistyped_word_of_every_run_is_one_error(kplab, words, cause):
+    (kplab.folder / "broken.cpp").write_text("oops")
+    result = kplab.run("sweep", *words.split(), "--ranks", "1-9", "--output", "r.jsonl")
+    assert (result.returncode, result.stdout) == (2, "") and cause in result.stderr.splitlines()[-1]
+    assert os.listdir(kplab.folder) == ["broken.cpp"]
+
+
+def test_a_mistyped_word_of_some_runs_is_tried_once(kplab):
+    result = kplab.run("sweep", "gemm", "--n", "4-6", "--impl", "blaas,serial", "--output", "r.jsonl")
+    assert result.returncode == 2 and (result.stdout + result.stderr).count("takes one of") == 1
+    assert statuses(kplab) == [(1, "failed"), (1, "ok")] * 3
+    assert [record["sweep"]["wall_seconds"] > 0 for record in records(kplab)[::2]] == [True, False, False]
+
+
+@pytest.mark.parametrize("command", ["sweep sum --n 1", "lab exam --quick", "check pi --impl hosts"])
+@pytest.mark.parametrize("text", ["\ufefflocalhost\r\n", "localhost\uff1a2\n", "# none\n"])
+def test_a_hostfile_that_the_launcher_would_misread_is_refused(kplab, command, text):
+    (kplab.folder / "hosts").write_text(text, encoding="utf-8")
+    message = kplab.refusal(*command.split(), "--hostfile", "hosts", env={"MPIEXEC": "/bin/false"})
+    assert "hosts, line 1" in message and os.listdir(kplab.folder) == ["hosts"]
+
+
+def test_the_quickest_go_first_and_many_skipped_runs_take_few_lines(kplab):
+    sizes = ",".join(map(str, range(1000, 0, -1)))
+    result = kplab.run("sweep", "sum", "--n", sizes, "--budget", "0.001s", "--output", "r.jsonl")
+    assert result.returncode == 0 and result.stdout.count("\n") < 30 and "1000 skipped" in result.stdout
+    assert [record["shape"]["n"] for record in records(kplab)] == list(range(1, 1001))
+    assert len(records(kplab)[0]["sweep"]["parent"]) < len(sizes)
+
+
 def test_a_wrong_result_gives_status_1(kplab):
     wrong = launcher(kplab, f'{kplab.mpiexec} "$@" | sed s/\\"ok\\"/\\"wrong\\"/; exit 1')
     assert kplab.run(*SWEEP, env=wrong).returncode == 1

@@ -4,11 +4,13 @@
 #include <random>
 #include <set>
 
+#include "cli/summary.hpp"
 #include "core/duration.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "report/chart.hpp"
 #include "report/numbers.hpp"
+#include "sweep/agenda.hpp"
 #include "sweep/command.hpp"
 #include "sweep/forecast.hpp"
 
@@ -64,6 +66,32 @@ TEST(Forecast, ScalesWithTheKernelsWorkAndTrustsNoTinyRun) {
     EXPECT_EQ(forecast.surely_exceeds(trials[1], 0.5), seconds > 2);
     EXPECT_FALSE(forecast.surely_exceeds(trials[1], 30));
   }
+}
+
+TEST(Agenda, PutsOffASeriesThatHasProvedSlow) {
+  const auto trials = plan("sweep gemm --n 200,100 --impl serial,blas");
+  std::vector<const Trial*> waiting;
+  waiting.reserve(trials.size());
+  for (const Trial& trial : trials) waiting.push_back(&trial);
+  Forecast forecast;
+  Words order;
+  for (Agenda agenda(waiting, forecast); const Trial* trial = agenda.next();) {
+    order.push_back(trial->request.impl + text_of(field(trial->request.shape, "n")));
+    Record run;
+    run.timing.median = run.origin.wall_seconds = trial->request.impl == "serial" ? 9 : 3;
+    forecast.learn(*trial, run);
+  }
+  EXPECT_EQ(order, (Words{"serial100", "blas100", "blas200", "serial200"}));
+}
+
+TEST(Summary, CallsItWaitingWhenNothingWasSent) {
+  Record record;
+  record.flops = 1;
+  record.timing = {4e-3, 4e-3, 4e-3, 1, {3.2e-3, 0.8e-3, 0}};
+  record.per_rank = {{.host = "a"}, {.host = "a"}};
+  EXPECT_NE(cli::summary(record).find("waiting for other ranks took 80%"), std::string::npos);
+  record.per_rank[0].bytes_sent = 5000;
+  EXPECT_NE(cli::summary(record).find("3.2 ms to move 5 kB"), std::string::npos);
 }
 
 TEST(Duration, ReadsUnitsAndRefusesTheRest) {
