@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <malloc.h>
-#include <sched.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/host.hpp"
@@ -15,7 +16,8 @@
 namespace kplab::cli {
 namespace {
 
-cpu_set_t cores_at_start;
+constexpr const char* spare_entry = "KPLAB_SPARE=";
+std::array<char, 40> threads_entry;
 
 /// A standard stream that is closed would lend its number to the next file, which would then get its text.
 void open_closed_streams() {
@@ -29,6 +31,7 @@ void open_closed_streams() {
 /// more threads, whatever `--threads` says.
 void toggle_variables(char** environment) {
   for (char** entry = environment; *entry != nullptr; ++entry) {
+    if (*entry == threads_entry.data()) continue;
     char& first = **entry;
     for (const std::string_view name :
          {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "OMP_NUM_THREADS"}) {
@@ -39,34 +42,44 @@ void toggle_variables(char** environment) {
   }
 }
 
-/// OpenBLAS reserves a buffer for each core that it sees. Under `ulimit -v` it is shown so few that two
-/// thirds of the memory are left.
-void make_room_for_blas() {
+/// OpenBLAS reserves a buffer for each core, unless OMP_NUM_THREADS says fewer. Under `ulimit -v` it is told
+/// so few that two thirds of the memory are left.
+void make_room_for_blas(char** argv, char** environment) {
   if (!host::can_reserve(gemm::blas_buffer_bytes)) {
     dprintf(STDERR_FILENO,
             "kplab: ulimit -v or -d leaves OpenBLAS too little memory to load; raise it to 500000 or more\n");
     _exit(static_cast<int>(ExitStatus::bad_machine));
   }
-  sched_getaffinity(0, sizeof(cores_at_start), &cores_at_start);
-  cpu_set_t shown = cores_at_start;
-  for (int core = 0; CPU_COUNT(&shown) > 1; ++core) {
-    if (host::can_reserve(gemm::blas_buffer_bytes * 3 * CPU_COUNT(&shown))) break;
-    CPU_CLR(core, &shown);
+  const long cores = sysconf(_SC_NPROCESSORS_CONF);
+  long threads = cores;
+  while (threads > 1 && !host::can_reserve(gemm::blas_buffer_bytes * 3 * threads)) --threads;
+  if (threads == cores) return;
+
+  // This early, setenv has no effect and an entry can only be replaced. So kplab starts again with a spare
+  // one.
+  char** entry = environment;
+  while (*entry != nullptr && std::string_view(*entry) != spare_entry) ++entry;
+  if (*entry == nullptr) {
+    std::vector<char*> longer(environment, entry + 1);
+    longer.insert(longer.begin(), const_cast<char*>(spare_entry));
+    execve("/proc/self/exe", argv, longer.data());
+    return;
   }
-  sched_setaffinity(0, sizeof(shown), &shown);
+  std::snprintf(threads_entry.data(), threads_entry.size(), "OMP_NUM_THREADS=%ld", threads);
+  *entry = threads_entry.data();
 }
 
 }  // namespace
 
-void before_libraries(int /*argc*/, char** /*argv*/, char** environment) {
+void before_libraries(int /*argc*/, char** argv, char** environment) {
   open_closed_streams();
+  make_room_for_blas(argv, environment);
   toggle_variables(environment);
-  make_room_for_blas();
 }
 
 void after_libraries() {
   toggle_variables(environ);
-  sched_setaffinity(0, sizeof(cores_at_start), &cores_at_start);
+  std::snprintf(threads_entry.data(), threads_entry.size(), "%s", spare_entry);
   // malloc would reserve 64 MB for each thread.
   constexpr std::size_t plenty_bytes = std::size_t{64} << 30;
   if (!host::can_reserve(plenty_bytes)) mallopt(M_ARENA_MAX, 1);

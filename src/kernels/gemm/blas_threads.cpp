@@ -16,7 +16,7 @@
 namespace kplab::gemm {
 namespace {
 
-/// As many as it was built for. If it was shown only some of the cores as it loaded, it keeps to those.
+/// As many as it was built for. If memory allowed only a few as it loaded, it keeps to those.
 int most_blas_threads() {
   const int at_load = openblas_get_num_threads();
   const int cores = host::core_count();
