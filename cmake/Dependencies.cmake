@@ -20,11 +20,12 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)  # libpng needs it too, so it is no further package
 find_path(NLOHMANN_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 
 add_library(kplab_dependencies INTERFACE)
 target_include_directories(kplab_dependencies SYSTEM INTERFACE
   ${OPENBLAS_INCLUDE_DIR} ${GMP_INCLUDE_DIR} ${NLOHMANN_JSON_INCLUDE_DIR})
 target_link_libraries(kplab_dependencies INTERFACE
-  MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads Boost::program_options fmt::fmt PNG::PNG
+  MPI::MPI_CXX OpenMP::OpenMP_CXX Threads::Threads Boost::program_options fmt::fmt PNG::PNG ZLIB::ZLIB
   ${OPENBLAS_LIBRARY} ${GMP_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 FUZZ_SECONDS ?= 60
-FUZZ_READERS ?= npy text mtx pgm png
+FUZZ_READERS ?= npy text mtx pgm png packed
 FUZZ_BUILD = $(BUILD)-fuzz
-fuzz_sources = $(wildcard src/io/*.cpp) $(addprefix src/core/,csr.cpp matrix.cpp text.cpp) tests/fuzz/reader_fuzzer.cpp
+fuzz_sources = $(wildcard src/io/*.cpp) $(addprefix src/core/,csr.cpp host.cpp matrix.cpp text.cpp) tests/fuzz/reader_fuzzer.cpp
 fuzz_objects = $(fuzz_sources:%.cpp=$(FUZZ_BUILD)/%.o)
 fuzz_compiler = clang++ -std=c++20 -O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 

@@ -13,7 +13,8 @@ namespace {
 
 class AnyArrayFile final : public ArrayFile {
  public:
-  explicit AnyArrayFile(OpenedArray opened) : opened_(std::move(opened)) {}
+  AnyArrayFile(std::string name, OpenedArray opened, Sink& sink)
+      : name_(std::move(name)), opened_(std::move(opened)), sink_(sink) {}
 
   ArrayShape shape() const override { return opened_.shape; }
   void read(View<float> target) override { read_once(Target(target)); }
@@ -21,18 +22,23 @@ class AnyArrayFile final : public ArrayFile {
 
  private:
   /// Dropping the reader unmaps the file, whose pages would count as this process's memory.
-  void read_once(const Target& target) { std::exchange(opened_.read, nullptr)(target); }
+  void read_once(const Target& target) {
+    std::exchange(opened_.read, nullptr)(target);
+    target.losses().note(name_, sink_);
+  }
 
+  std::string name_;
   OpenedArray opened_;
+  Sink& sink_;
 };
 
-OpenedArray open_by_format(const InputFile& file, Sink& sink) {
-  const Format format = detect_format(file);
+OpenedArray open_by_format(const InputFile& file, Sink& sink, const TableOptions& table) {
+  const Format format = detect_format(file, table);
   if (format == Format::npy) return open_npy(file, sink);
   if (format == Format::png) return open_png(file, sink);
-  if (format == Format::pgm) return open_pgm(file);
+  if (format == Format::pgm) return open_pgm(file, sink);
   if (format == Format::matrix_market) return open_matrix_market(file);
-  return open_delimited(file, sink);
+  return open_delimited(file, table, sink);
 }
 
 struct Writer {
@@ -68,12 +74,13 @@ void write_values(const std::string& path, const Source& values, const ArrayShap
 
 }  // namespace
 
-std::unique_ptr<ArrayFile> open_array(const InputFile& file, Sink& sink) {
-  return std::make_unique<AnyArrayFile>(open_by_format(file.decoded(), sink));
+std::unique_ptr<ArrayFile> open_array(const InputFile& file, Sink& sink, const TableOptions& table) {
+  return std::make_unique<AnyArrayFile>(file.name(),
+                                        open_by_format(unpacked(file, sink).decoded(), sink, table), sink);
 }
 
-std::unique_ptr<ArrayFile> open_array(const std::string& path, Sink& sink) {
-  return open_array(InputFile::open(path), sink);
+std::unique_ptr<ArrayFile> open_array(const std::string& path, Sink& sink, const TableOptions& table) {
+  return open_array(InputFile::open(path), sink, table);
 }
 
 void require_format_holds(const std::string& path, const ArrayShape& shape) {

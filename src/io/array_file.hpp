@@ -32,8 +32,17 @@ class ArrayFile {
   virtual void read(View<double> target) = 0;
 };
 
-/// Throws an InputError that names the file, and the line where there are lines.
-std::unique_ptr<ArrayFile> open_array(const std::string& path, Sink& sink);
+/// What the user says of a text table, where the file cannot tell.
+struct TableOptions {
+  /// How `--heading` and `--labels` name this file.
+  std::string name = "FILE";
+  bool has_heading = false;
+  bool has_labels = false;
+};
+
+/// Throws an InputError that names the file, and the line where there are lines. `sink` must outlive the
+/// result.
+std::unique_ptr<ArrayFile> open_array(const std::string& path, Sink& sink, const TableOptions& table = {});
 
 /// Throws if the format that `path` names cannot hold an array of this shape.
 void require_format_holds(const std::string& path, const ArrayShape& shape);

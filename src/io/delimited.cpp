@@ -1,205 +1,141 @@
-// A table of numbers as spreadsheets and people write it. The first line that is all numbers decides the
-// separator and the columns; lines above it are headings. Nothing that changes a value is guessed in silence.
+// A table of numbers as spreadsheets, pandas, R and NumPy save it. Where it could mean two things, it is
+// refused, or a note says what was assumed and how to say otherwise.
 #include <fmt/core.h>
 
 #include "core/text.hpp"
 #include "io/formats.hpp"
-#include "io/scanning.hpp"
+#include "io/table.hpp"
 
 namespace kplab::io {
 namespace {
 
-bool next_row(Lines& lines) {
-  while (lines.next()) {
-    if (!holds_nothing(lines.text())) return true;
+void require_same_columns(const Table& table, const Cells& first, const Cells& row, const Lines& line) {
+  const auto [mine, theirs] = std::ranges::mismatch(row, first, {}, &Cell::column, &Cell::column);
+  if (mine == row.end() && theirs == first.end()) return;
+  table.require_numbers(line);
+  const bool maybe_heading = row.size() == first.size() + 1 && line.number() == table.start.number() + 1;
+  const std::string advice = maybe_heading ? table.advice_on(table.start)
+                                           : "give every row the same columns, with nan for a missing value";
+  if (mine == row.end() || theirs == first.end()) {
+    table.file.fail(line.number(),
+                    fmt::format("it has {}, but line {} has {}; {}", counted(std::ssize(row), "value"),
+                                table.start.number(), first.size(), advice));
   }
-  return false;
+  table.file.fail(mine->column > theirs->column ? line.number() : table.start.number(),
+                  fmt::format("column {} is empty; {}", std::min(mine->column, theirs->column) + 1, advice));
 }
 
-bool is_number(const Cell& cell) {
-  return cell_value(cell.text).has_value();
-}
+/// The first number with a point, or with a comma, and whether any shows that the mark is a decimal one.
+struct Mark {
+  Index line = 0;
+  std::string_view text;
+  bool is_decimal = false;
 
-/// Whether a cell was meant as a number, even if it is mistyped or missing.
-bool is_numeric(const Cell& cell) {
-  const std::string text = lower_case(cell.text);
-  if (is_number(cell) || text == "na" || text == "n/a" || text == "null" || text[0] == '#') return true;
-  const auto digits = std::count_if(text.begin(), text.end(), is_digit);
-  return text.find_first_of("+-.0123456789") == 0 && 2 * static_cast<std::size_t>(digits) >= text.size();
-}
-
-/// The separators that a line may use, likeliest first. A comma comes late: it may be a decimal mark.
-std::string possible_separators(std::string_view line) {
-  std::string found;
-  for (const char separator : {';', '|', '\t', ','}) {
-    if (trim(line).find(separator) != std::string_view::npos) found += separator;
-  }
-  if (found.empty() && trim(line).find(' ') == std::string_view::npos) return ",";
-  return found.find_first_of(";|") == 0 ? found.substr(0, 1) : found + ' ';
-}
-
-struct Table {
-  InputFile file;
-  /// Stays on the first row of numbers.
-  Lines start;
-  char separator;
-  std::vector<Cell> first_row;
-
-  template <class Visit>
-  void for_each_row(const Visit& visit) const {
-    Lines lines = start;
-    std::vector<Cell> cells;
-    do {
-      split_cells(lines.text(), separator, cells);
-      visit(cells, lines);
-    } while (next_row(lines));
+  void see(const Cell& cell, char mark, const Lines& where) {
+    if (is_decimal || std::ranges::find(cell.text, mark) == cell.text.end() || !cell_value(cell.text)) return;
+    if (line == 0) *this = {where.number(), cell.text};
+    is_decimal = !may_be_thousands(cell.text);
   }
 };
 
-[[noreturn]] void fail_at_cell(const InputFile& file, Index line, const Cell& cell) {
-  const bool grouped = is_numeric(cell) && std::count_if(cell.text.begin(), cell.text.end(), [](char letter) {
-                                             return letter == '.' || letter == ',' || letter == ' ';
-                                           }) > 1;
-  file.fail(line, fmt::format("in column {}, {}; {}", cell.column + 1, why_not_a_number(cell.text),
-                              grouped ? "write it without thousands separators"
-                                      : "a table holds only numbers, and a remark starts with #"));
+void check_marks(const Table& table, const Mark& point, const Mark& comma, Sink& sink) {
+  if (point.line != 0 && comma.line != 0) {
+    table.file.fail(std::max(point.line, comma.line),
+                    fmt::format("{} on line {} has a point, but {} on line {} has a comma; use one decimal "
+                                "mark, and no thousands separators",
+                                excerpt(point.text), point.line, excerpt(comma.text), comma.line));
+  }
+  // Semicolons go with decimal commas, so there it is the point that is in doubt.
+  if (table.separator == ';' && point.line != 0 && !point.is_decimal)
+    sink.note(
+        fmt::format("{}: the point in {} is read as a decimal mark", table.file.name(), excerpt(point.text)));
+  if (table.separator != ';' && comma.line != 0 && !comma.is_decimal) {
+    table.file.fail(
+        comma.line,
+        fmt::format(
+            "the comma in {} may be a decimal mark or may mark thousands; write a decimal point, or no comma",
+            excerpt(comma.text)));
+  }
 }
 
-Table find_table(const InputFile& file) {
-  std::vector<Cell> cells;
-  Index near_miss_line = 0;
-  Cell near_miss{};
-  for (Lines lines(file.bytes()); next_row(lines);) {
-    for (const char separator : possible_separators(lines.text())) {
-      split_cells(lines.text(), separator, cells);
-      const auto word = std::find_if_not(cells.begin(), cells.end(), is_number);
-      if (!cells.empty() && word == cells.end()) return {file, lines, separator, cells};
-      if (near_miss_line == 0 && std::any_of(cells.begin(), cells.end(), is_numeric)) {
-        near_miss_line = lines.number();
-        near_miss = *word;
-      }
-    }
-  }
-  if (near_miss_line != 0) fail_at_cell(file, near_miss_line, near_miss);
-  file.fail("it holds no numbers");
-}
-
-/// Refuses a line above the table that may be a row of it with a mistake. Returns the last such line.
-Lines check_headings(const Table& table) {
-  Lines last("");
-  std::vector<Cell> cells;
-  for (Lines lines(table.file.bytes()); next_row(lines) && lines.number() < table.start.number();
-       last = lines) {
-    split_cells(lines.text(), table.separator, cells);
-    const auto numeric = static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), is_numeric));
-    const auto word = std::find_if_not(cells.begin(), cells.end(), is_number);
-    const bool as_wide = cells.size() == table.first_row.size();
-    const bool mostly_numbers = numeric > 1 && 2 * numeric > cells.size();
-    if (word != cells.end() && ((as_wide && numeric > 0) || mostly_numbers)) {
-      fail_at_cell(table.file, lines.number(), *word);
-    }
-    if (!cells.empty() && cells.size() + 1 == table.first_row.size() &&
-        cells[0].column == table.first_row[0].column + 1) {
-      table.file.fail(lines.number(),
-                      "the first column has no heading, so it may hold row labels; remove it (in pandas, "
-                      "index=False), or give it a heading");
-    }
-  }
-  return last;
-}
-
-void require_same_columns(const Table& table, const std::vector<Cell>& cells, Index line) {
-  const std::vector<Cell>& first = table.first_row;
-  const auto [mine, theirs] =
-      std::mismatch(cells.begin(), cells.end(), first.begin(), first.end(),
-                    [](const Cell& a, const Cell& b) { return a.column == b.column; });
-  if (mine == cells.end() && theirs == first.end()) return;
-  if (const auto word = std::find_if_not(cells.begin(), cells.end(), is_number); word != cells.end()) {
-    fail_at_cell(table.file, line, *word);
-  }
-  if (mine == cells.end() || theirs == first.end()) {
-    table.file.fail(line, fmt::format("it has {}, but line {} has {}; every row needs the same number",
-                                      counted(static_cast<Index>(cells.size()), "value"),
-                                      table.start.number(), first.size()));
-  }
-  const bool empty_here = mine->column > theirs->column;
-  table.file.fail(
-      empty_here ? line : table.start.number(),
-      fmt::format("column {} is empty, but on line {} it is not; fill it in, with 0 or nan if need be",
-                  std::min(mine->column, theirs->column) + 1, empty_here ? table.start.number() : line));
-}
-
-/// What the table's points and commas say about its decimal mark.
-class DecimalMarks {
- public:
-  void see(std::string_view text, Index line) {
-    for (const char letter : text) {
-      if (letter != '.' && letter != ',') continue;
-      Use& use = letter == '.' ? point_ : comma_;
-      if (use.line == 0 && cell_value(text)) use = {line, text, false};
-      if (!use.surely_decimal) use.surely_decimal = !may_be_thousands(text);
-      return;
-    }
-  }
-
-  void require_clear(const Table& table, Sink& sink) const {
-    if (point_.line != 0 && comma_.line != 0) {
-      table.file.fail(std::max(point_.line, comma_.line),
-                      fmt::format("{} on line {} has a point, but {} on line {} has a comma; use one decimal "
-                                  "mark, and no thousands separators",
-                                  excerpt(point_.text), point_.line, excerpt(comma_.text), comma_.line));
-    }
-    // Semicolons go with decimal commas, so there it is the point that is in doubt.
-    if (table.separator == ';' && point_.line != 0 && !point_.surely_decimal) {
-      sink.note(
-          fmt::format("{}, line {}: the point in {} is read as a decimal mark, not as marking thousands",
-                      table.file.name(), point_.line, excerpt(point_.text)));
-    }
-    if (table.separator != ';' && comma_.line != 0 && !comma_.surely_decimal) {
-      table.file.fail(comma_.line, fmt::format("the comma in {} may be a decimal mark or may mark thousands; "
-                                               "write a decimal point, or no comma",
-                                               excerpt(comma_.text)));
-    }
-  }
-
- private:
-  struct Use {
-    Index line = 0;
-    std::string_view text;
-    bool surely_decimal = false;
-  };
-  Use point_;
-  Use comma_;
-};
-
-/// Lines such as 1,5 are two columns of integers, or one column with decimal commas.
+/// Lines such as 1,25 are two columns of integers, or one column with decimal commas.
 void settle_two_columns(const Table& table, Sink& sink) {
-  if (table.separator != ',' || table.first_row.size() != 2) return;
   bool may_be_one_column = true;
-  Lines telltale("");
-  table.for_each_row([&](const std::vector<Cell>& cells, const Lines& lines) {
-    may_be_one_column = may_be_one_column && cell_value(trim(lines.text())).has_value();
-    const bool odd_integers = cells[0].text == "-0" || (cells[1].text.size() > 1 && cells[1].text[0] == '0');
-    if (odd_integers && telltale.number() == 0) telltale = lines;
+  Lines fraction(""), no_integer("");
+  table.for_each_row([&](const Cells& row, const Lines& line) {
+    may_be_one_column = may_be_one_column && cell_value(trim(line.text())).has_value();
+    if (row[1].text.size() > 1 && row[1].text.back() != '0') fraction = line;
+    if (row[0].text == "-0" || (row[1].text.size() > 1 && row[1].text[0] == '0')) no_integer = line;
   });
-  if (!may_be_one_column) return;
-  constexpr std::string_view advice = "if the commas are decimal marks, end the first row with a semicolon";
-  if (telltale.number() != 0) {
-    table.file.fail(telltale.number(),
+  const std::string advice = "if the commas are decimal marks, end the first row with a semicolon";
+  if (may_be_one_column && no_integer.number() != 0) {
+    table.file.fail(no_integer.number(),
                     fmt::format("{} may be one number or two; {}, and if not, put a space after the comma",
-                                excerpt(telltale.text()), advice));
+                                excerpt(no_integer.text()), advice));
   }
-  sink.note(fmt::format("{} is read as two columns; {}", table.file.name(), advice));
+  if (may_be_one_column && fraction.number() != 0)
+    sink.note(fmt::format("{} is read as two columns; {}", table.file.name(), advice));
+}
+
+/// The first line that may be a row of missing values, or 0. In a single column it may be a blank line.
+Index first_empty_row(const Table& table, Index cols, Index last_row) {
+  for (Lines line = table.above.number() != 0 ? table.above : Lines(table.file.bytes()); line.next();) {
+    const std::string_view text = line.text();
+    if (text.find_first_not_of(",;|\"# \t") < text.size()) continue;
+    const Index below_start = line.number() - table.start.number();
+    if (cols == 1 && (below_start > 0 || table.start.number() == table.above.number() + 2) &&
+        text.find("##") < text.size())
+      table.file.fail(line.number(), excerpt(text) + " is not a number; widen the column");
+    if (cols > 1 ? table.separator != ' ' && text.find(table.separator) < text.size()
+                 : trim(text).size() > 1 || (below_start > 0 && line.number() < last_row))
+      return line.number();
+  }
+  return 0;
+}
+
+/// What a pass over the rows has found.
+struct Survey {
+  Index rows = 0;
+  Index last_line = 0;
+  Mark point, comma;
+  bool counts_rows = true;
+};
+
+void note_assumptions(const Table& table, const Cells& first, const Survey& survey, Sink& sink) {
+  const Index rows = survey.rows;
+  const Index cols = std::ssize(first);
+  const auto note = [&](const std::string& how) {
+    sink.note(fmt::format("{}: read as {} x {}, {}", table.file.name(), rows, cols, how));
+  };
+  const std::string_view line = trim(table.start.text());
+  const bool has_fractions = survey.point.line + survey.comma.line != 0;
+  const bool may_be_heading =
+      (cols > 1 || has_fractions) && is_numbering(first, has_fractions && cols > 2 ? 1 : 0);
+  const bool may_be_labels = cols > 1 && survey.counts_rows && rows > (first[0].text == "0" ? 1 : 2);
+
+  if (table.above.number() != 0)
+    note(fmt::format("below the heading {} on line {}", excerpt(table.above.text()), table.above.number()));
+  if (!table.has_heading && rows > 1 && may_be_heading)
+    note(fmt::format("with {} as a row; if it is a heading, add --heading {}", excerpt(line),
+                     table.options.name));
+  if (table.first_column != 0) note("without the label that starts each row");
+  if (table.first_column == 0 && may_be_labels)
+    note("with a first column that counts the rows; if it holds labels, add --labels " + table.options.name);
+  if (const Index empty = first_empty_row(table, cols, survey.last_line))
+    note(fmt::format("without empty rows, such as line {}; write nan for a missing value", empty));
+  if (table.separator != '|' && first.back().column >= table.first_column + cols)
+    note("without empty columns; write nan for a missing value");
+  if (line[0] == '[' && line.find(']') >= line.size() && std::min(rows, cols) > 1)
+    note("with a row on each line; if it is one list, put it on one line");
 }
 
 void read_values(const Table& table, const Target& target) {
   Index i = 0;
-  table.for_each_row([&](const std::vector<Cell>& cells, const Lines& lines) {
-    Index j = 0;
-    for (const Cell& cell : cells) {
-      const std::optional<double> value = cell_value(cell.text);
-      if (!value) fail_at_cell(table.file, lines.number(), cell);
-      if (!target.set(i, j++, *value)) table.file.fail(lines.number(), too_large_for_float(*value));
+  table.for_each_row([&](const Cells& row, const Lines& line) {
+    for (Index j = 0; j < std::ssize(row); ++j) {
+      const std::optional<double> value = cell_value(row[j].text);
+      if (!value) table.require_numbers(line);
+      if (!target.set(i, j, *value)) table.file.fail(line.number(), too_large_for_float(*value));
     }
     ++i;
   });
@@ -207,30 +143,26 @@ void read_values(const Table& table, const Target& target) {
 
 }  // namespace
 
-OpenedArray open_delimited(const InputFile& file, Sink& sink) {
-  const Table table = find_table(with_narrow_letters(file));
-  const Lines last_heading = check_headings(table);
-  const auto cols = static_cast<Index>(table.first_row.size());
-  ArrayShape shape{{0, cols}, 1, cols == 1};
-  DecimalMarks marks;
-  Index first_gap = 0;
-  table.for_each_row([&](const std::vector<Cell>& cells, const Lines& lines) {
-    require_same_columns(table, cells, lines.number());
-    for (const Cell& cell : cells) marks.see(cell.text, lines.number());
-    const Index line_if_no_gap = table.start.number() + shape.plane.rows++;
-    if (first_gap == 0 && lines.number() != line_if_no_gap) first_gap = line_if_no_gap;
+OpenedArray open_delimited(const InputFile& file, const TableOptions& options, Sink& sink) {
+  const Table table = find_table(with_narrow_letters(file), options);
+  const Cells first = table.cells_of(table.start);
+  Survey survey;
+  table.for_each_row([&](const Cells& row, const Lines& line) {
+    require_same_columns(table, first, row, line);
+    for (const Cell& cell : row) {
+      survey.point.see(cell, '.', line);
+      survey.comma.see(cell, ',', line);
+    }
+    survey.counts_rows =
+        survey.counts_rows && parse_integer(row[0].text) == survey.rows + (first[0].text == "1" ? 1 : 0);
+    survey.last_line = line.number();
+    ++survey.rows;
   });
-  marks.require_clear(table, sink);
-  settle_two_columns(table, sink);
+  const ArrayShape shape{{survey.rows, std::ssize(first)}, 1, first.size() == 1};
   require_usable_shape(file, shape);
-  if (last_heading.number() != 0) {
-    sink.note(fmt::format("{}: read as {} x {}, below the heading {} on line {}", file.name(),
-                          shape.plane.rows, cols, excerpt(last_heading.text()), last_heading.number()));
-  }
-  // In a single column, an empty cell looks like a blank line.
-  if (cols == 1 && first_gap != 0) {
-    sink.note(fmt::format("{}: lines with no value, such as line {}, are left out", file.name(), first_gap));
-  }
+  check_marks(table, survey.point, survey.comma, sink);
+  if (table.separator == ',' && first.size() == 2 && !table.has_heading) settle_two_columns(table, sink);
+  note_assumptions(table, first, survey, sink);
   return {shape, [table](const Target& target) { read_values(table, target); }};
 }
 

@@ -16,12 +16,15 @@ struct Foreign {
   const char* message;
 };
 
-constexpr std::array<Foreign, 8> foreign_formats{{
-    {"\x1f\x8b", "it is compressed with gzip; unpack it first"},
+constexpr std::array<Foreign, 11> foreign_formats{{
+    {"\x1f\x8b", "it is still compressed with gzip; unpack it first"},
     {"\xfd"
      "7zXZ",
      "it is compressed with xz; unpack it first"},
-    {"PK\x03\x04", "it is a zip archive, such as .npz or .xlsx; save one array as .npy or .csv"},
+    {"BZh", "it is compressed with bzip2; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
+    {"PK\x03\x04", "it is an archive inside an archive; unpack it first"},
+    {"PK\x05\x06", "the archive holds no file"},
     {"\xd0\xcf\x11\xe0", "it is an Excel workbook; save the sheet as .csv"},
     {"\xff\xd8\xff", "it is a JPEG picture; convert it to PNG"},
     {"MATLAB 5", "it is a MATLAB file; save the array as .mtx or .csv"},
@@ -49,25 +52,11 @@ bool has_netpbm_magic(std::string_view head) {
   return head.size() > 2 && head[0] == 'P' && is_digit(head[1]) && (is_blank(head[2]) || head[2] == '#');
 }
 
-int to_pixel(double value, int bits) {
-  return std::isnan(value) ? 0 : static_cast<int>(std::lrint(std::clamp<double>(value, 0, brightest(bits))));
-}
-
-}  // namespace
-
-std::string too_large_for_float(double value) {
-  return fmt::format("{:.7g} is too large for float32, which ends at 3.4e38; scale the values down", value);
-}
-
-std::string spell(const Source& values, Index i, Index j) {
-  const double value = values(i, j);
-  if (std::isnan(value)) return "nan";
-  return values.is_float() ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
-}
-
-Format detect_format(const InputFile& file) {
+Format format_by_first_bytes(const InputFile& file) {
   const std::string_view head = file.bytes().substr(0, 4096);
-  const std::string extension = extension_of(file.name());
+  std::string extension = extension_of(file.name());
+  if (extension == ".gz")
+    extension = extension_of(file.name().substr(0, file.name().size() - extension.size()));
   if (head.empty()) file.fail("the file is empty");
   if (head.starts_with("\x93NUMPY")) return Format::npy;
   if (head.starts_with("\x89PNG")) return Format::png;
@@ -92,6 +81,30 @@ Format detect_format(const InputFile& file) {
     file.fail("it is not in a format that kplab reads: .npy, Matrix Market, PNG, PGM or UTF-8 text");
   }
   return Format::delimited;
+}
+
+int to_pixel(double value, int bits) {
+  return std::isnan(value) ? 0 : static_cast<int>(std::lrint(std::clamp<double>(value, 0, brightest(bits))));
+}
+
+}  // namespace
+
+std::string too_large_for_float(double value) {
+  return fmt::format("{:.7g} is too large for float32, which ends at 3.4e38; scale the values down", value);
+}
+
+std::string spell(const Source& values, Index i, Index j) {
+  const double value = values(i, j);
+  if (std::isnan(value)) return "nan";
+  return values.is_float() ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+}
+
+Format detect_format(const InputFile& file, const TableOptions& table) {
+  const Format format = format_by_first_bytes(file);
+  if (format != Format::delimited && (table.has_heading || table.has_labels)) {
+    file.fail(fmt::format("it is no text table, so leave '{}' out of --heading and --labels", table.name));
+  }
+  return format;
 }
 
 void require_usable_shape(const InputFile& file, const ArrayShape& shape) {

@@ -8,6 +8,7 @@
 
 #include "io/array_file.hpp"
 #include "io/atomic_file.hpp"
+#include "io/float_losses.hpp"
 #include "io/input_file.hpp"
 
 namespace kplab::io {
@@ -28,14 +29,18 @@ class Values {
       doubles_(i, j) = value;
       return true;
     }
+    losses_.see(value);
     floats_(i, j) = static_cast<float>(value);
     return !std::isinf(floats_(i, j)) || std::isinf(value);
   }
+
+  const FloatLosses& losses() const { return losses_; }
 
  private:
   View<Float> floats_;
   View<Double> doubles_;
   bool is_float_ = false;
+  mutable FloatLosses losses_;
 };
 
 using Target = Values<float, double>;
@@ -54,18 +59,21 @@ struct OpenedArray {
 
 enum class Format { npy, png, pgm, matrix_market, delimited };
 
-/// By the first bytes of a decoded file. Throws, by name, for a format that kplab does not read.
-Format detect_format(const InputFile& file);
+/// What a gzip file or an archive holds. Any other file stays as it is.
+InputFile unpacked(const InputFile& packed, Sink& sink);
+/// By the first bytes of a decoded file. Throws, by name, for a format that kplab does not read, and for one
+/// that `table` says has a heading or labels but is no table.
+Format detect_format(const InputFile& file, const TableOptions& table = {});
 /// Throws unless the array has elements, and no side longer than `max_extent`.
 void require_usable_shape(const InputFile& file, const ArrayShape& shape);
 
 OpenedArray open_npy(const InputFile& file, Sink& sink);
 OpenedArray open_png(const InputFile& file, Sink& sink);
-OpenedArray open_pgm(const InputFile& file);
+OpenedArray open_pgm(const InputFile& file, Sink& sink);
 OpenedArray open_matrix_market(const InputFile& file);
-OpenedArray open_delimited(const InputFile& file, Sink& sink);
+OpenedArray open_delimited(const InputFile& file, const TableOptions& options, Sink& sink);
 /// Whichever of those suits the file.
-std::unique_ptr<ArrayFile> open_array(const InputFile& file, Sink& sink);
+std::unique_ptr<ArrayFile> open_array(const InputFile& file, Sink& sink, const TableOptions& table = {});
 
 void write_npy(AtomicFile& file, const Source& values, const ArrayShape& shape);
 void write_png(AtomicFile& file, const Source& values, const ArrayShape& shape);

@@ -89,6 +89,15 @@ void MatrixMarket::count_entries() const {
     if (found++ == stored_) first_extra_line = lines.number();
   }
   if (found == stored_) return;
+  if (!is_coordinate_ && symmetry_ != Symmetry::general && found == shape_.rows * shape_.cols) {
+    file_.fail(lines_.number(),
+               "it stores the whole matrix, not one triangle; change the banner's last word to general");
+  }
+  if (!is_coordinate_ && symmetry_ == Symmetry::skew && found == stored_ + shape_.rows) {
+    file_.fail(lines_.number(),
+               "it stores the diagonal, which a skew-symmetric array leaves out; remove the 0 that starts "
+               "each column");
+  }
   file_.fail(
       lines_.number(),
       fmt::format("wrong entry count: the size line promises {}, one a line, but the file holds {}{}",
@@ -138,7 +147,7 @@ double MatrixMarket::take_value(std::string_view& rest, Index line) const {
   return *value;
 }
 
-void MatrixMarket::for_each_entry(const std::function<void(const SparseEntry&, Index)>& visit) const {
+void MatrixMarket::for_each_stored(const std::function<void(const SparseEntry&, Index)>& visit) const {
   Lines lines = lines_;
   SparseEntry entry{first_stored_row(0), 0, 0};
   while (next_content(lines)) {
@@ -157,11 +166,38 @@ void MatrixMarket::for_each_entry(const std::function<void(const SparseEntry&, I
     }
 
     visit(entry, line);
-    if (symmetry_ != Symmetry::general && entry.row != entry.col) {
-      visit({entry.col, entry.row, symmetry_ == Symmetry::skew ? -entry.value : entry.value}, line);
-    }
     if (!is_coordinate_ && ++entry.row == shape_.rows) entry.row = first_stored_row(++entry.col);
   }
+}
+
+void MatrixMarket::for_each_entry(const std::function<void(const SparseEntry&, Index)>& visit) const {
+  if (symmetry_ == Symmetry::general) return for_each_stored(visit);
+  bool has_upper = false;
+  bool has_lower = false;
+  for_each_stored([&](const SparseEntry& entry, Index line) {
+    visit(entry, line);
+    if (entry.row == entry.col) return;
+    (entry.row < entry.col ? has_upper : has_lower) = true;
+    visit({entry.col, entry.row, symmetry_ == Symmetry::skew ? -entry.value : entry.value}, line);
+  });
+  if (has_upper && has_lower) refuse_both_triangles();
+}
+
+/// An entry that is stored along with its mirror image would count twice.
+void MatrixMarket::refuse_both_triangles() const {
+  std::vector<std::pair<Column, Column>> lower;
+  for_each_stored([&](const SparseEntry& entry, Index /*line*/) {
+    if (entry.row > entry.col && entry.value != 0) lower.emplace_back(entry.row, entry.col);
+  });
+  std::sort(lower.begin(), lower.end());
+  for_each_stored([&](const SparseEntry& entry, Index line) {
+    if (entry.value == 0 || !std::binary_search(lower.begin(), lower.end(), std::pair(entry.col, entry.row)))
+      return;
+    file_.fail(line,
+               fmt::format("it stores both ({0}, {1}) and ({1}, {0}), but by the banner each implies the "
+                           "other; if both triangles are whole, change the banner's last word to general",
+                           entry.row + 1, entry.col + 1));
+  });
 }
 
 OpenedArray open_matrix_market(const InputFile& file) {

@@ -28,6 +28,8 @@ class MatrixMarket {
   void read_banner();
   void read_sizes();
   void count_entries() const;
+  void refuse_both_triangles() const;
+  void for_each_stored(const std::function<void(const SparseEntry&, Index)>& visit) const;
   Column take_index(std::string_view& rest, const char* what, Index count, Index line) const;
   double take_value(std::string_view& rest, Index line) const;
   Column first_stored_row(Column col) const;

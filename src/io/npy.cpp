@@ -126,6 +126,23 @@ Layout parse_header(const InputFile& file, std::string_view header) {
   return {parse_shape(file, value_of(file, header, "shape")), *type, big_endian, order.starts_with("True")};
 }
 
+/// As PyTorch stores a picture: the first side is short, or is the odd one out.
+bool looks_channels_first(const ArrayShape& shape) {
+  constexpr Index most_colours = 4;
+  const auto [first, second] = shape.plane;
+  const Index third = shape.channels;
+  return third > most_colours && (first <= most_colours || 2 * first <= std::min(second, third) ||
+                                  (second == third && first != second));
+}
+
+/// A 64-bit integer may already have been rounded, to a double that float32 holds exactly. Returns a
+/// neighbour that gives the same float32, but does not hide that the integer changes.
+double with_lost_digits(double value, const char* stored, const Layout& layout) {
+  const bool rounded = std::abs(value) >= 0x1p53 && layout.type.code[0] != 'f' &&
+                       load<std::uint16_t>(stored + (layout.big_endian ? 6 : 0), false) != 0;
+  return rounded && static_cast<float>(value) == value ? std::nextafter(value, 0) : value;
+}
+
 void read_values(const InputFile& file, const Layout& layout, const char* data, const Target& target) {
   const auto [rows, cols] = layout.shape.plane;
   const Index channels = layout.shape.channels;
@@ -137,7 +154,9 @@ void read_values(const InputFile& file, const Layout& layout, const char* data, 
         for (Index j = first_col; j < std::min(cols, first_col + tile_cols); ++j) {
           const Index position =
               layout.fortran_order ? (channel * cols + j) * rows + i : (i * cols + j) * channels + channel;
-          const double value = layout.type.load(data + position * layout.type.bytes(), layout.big_endian);
+          const char* stored = data + position * layout.type.bytes();
+          double value = layout.type.load(stored, layout.big_endian);
+          if (target.is_float()) value = with_lost_digits(value, stored, layout);
           if (!target.set(channel * rows + i, j, value)) {
             file.fail(fmt::format("at ({}, {}), {}", i, j, too_large_for_float(value)));
           }
@@ -178,7 +197,19 @@ OpenedArray open_npy(const InputFile& file, Sink& sink) {
     file.fail(fmt::format("it is truncated: the header promises {}, but the file holds {}",
                           counted(promised, "value"), held));
   }
-  if (held > promised) sink.note(fmt::format("{}: what follows its first array is left out", file.name()));
+  const std::string_view extra = data.substr(promised * layout.type.bytes());
+  if (extra.starts_with(magic)) {
+    sink.note(fmt::format("{}: what follows its first array is left out", file.name()));
+  } else if (held > promised && extra != "\n" && extra != "\r\n") {
+    file.fail(fmt::format("it is damaged: the header promises {}, but the file holds {}",
+                          counted(promised, "value"), held));
+  }
+  if (looks_channels_first(layout.shape)) {
+    sink.note(
+        fmt::format("{}: read as {} rows, {} columns and {} channels, but it looks channels-first; if it is, "
+                    "save numpy.moveaxis(a, 0, -1)",
+                    file.name(), layout.shape.plane.rows, layout.shape.plane.cols, layout.shape.channels));
+  }
   return {layout.shape, [=](const Target& target) { read_values(file, layout, data.data(), target); }};
 }
 

@@ -74,7 +74,8 @@ OpenedArray open_plain(const InputFile& file, const ArrayShape& shape, Index lar
           }};
 }
 
-OpenedArray open_raw(const InputFile& file, const ArrayShape& shape, Index largest, std::string_view body) {
+OpenedArray open_raw(const InputFile& file, const ArrayShape& shape, Index largest, std::string_view body,
+                     Sink& sink) {
   const Index bytes = shape.stacked().rows * shape.plane.cols * (shape.picture_bits / 8);
   if (body.starts_with('#')) body.remove_prefix(std::min(body.find_first_of("\r\n"), body.size()));
   // One blank ends the header, but a program on Windows may have written two.
@@ -82,6 +83,13 @@ OpenedArray open_raw(const InputFile& file, const ArrayShape& shape, Index large
   body.remove_prefix(std::min<std::size_t>(crlf ? 2 : 1, body.size()));
   if (static_cast<Index>(body.size()) < bytes) {
     file.fail(fmt::format("it is truncated: the header promises {} of pixels, but the file holds {}",
+                          counted(bytes, "byte"), body.size()));
+  }
+  if (const std::string_view extra = trim(body.substr(bytes));
+      extra.starts_with("P5") || extra.starts_with("P6")) {
+    sink.note(fmt::format("{}: what follows its first picture is left out", file.name()));
+  } else if (!extra.empty()) {
+    file.fail(fmt::format("it is damaged: the header promises {} of pixels, but the file holds {}",
                           counted(bytes, "byte"), body.size()));
   }
   return {
@@ -99,7 +107,7 @@ OpenedArray open_raw(const InputFile& file, const ArrayShape& shape, Index large
 
 }  // namespace
 
-OpenedArray open_pgm(const InputFile& file) {
+OpenedArray open_pgm(const InputFile& file, Sink& sink) {
   std::string_view rest = file.bytes();
   const std::string_view magic = take_token(rest);
   const bool plain = magic == "P2" || magic == "P3";
@@ -113,7 +121,7 @@ OpenedArray open_pgm(const InputFile& file) {
   const Index largest = take_integer(file, rest, "the largest value", 1, brightest(16));
   shape.picture_bits = largest > brightest(8) ? 16 : 8;
   require_usable_shape(file, shape);
-  return plain ? open_plain(file, shape, largest, rest) : open_raw(file, shape, largest, rest);
+  return plain ? open_plain(file, shape, largest, rest) : open_raw(file, shape, largest, rest, sink);
 }
 
 void write_pgm(AtomicFile& file, const Source& values, const ArrayShape& shape) {

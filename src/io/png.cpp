@@ -33,13 +33,43 @@ struct Handles {
   png_infop info;
 };
 
+/// Tag 274 of EXIF's first directory, from 1 (upright) to 8. It is 1 if that is missing or damaged.
+int exif_orientation(std::string_view exif) {
+  if (exif.starts_with("Exif")) exif.remove_prefix(std::min<std::size_t>(6, exif.size()));
+  const auto number = [&](std::size_t at, std::size_t bytes) {
+    std::size_t value = 0;
+    for (std::size_t k = 0; k < bytes && at + bytes <= exif.size(); ++k)
+      value = value << 8 | static_cast<unsigned char>(exif[exif[0] == 'M' ? at + k : at + bytes - 1 - k]);
+    return value;
+  };
+  const std::size_t directory = number(4, 4);
+  for (std::size_t k = 0; k < number(directory, 2); ++k) {
+    const std::size_t entry = directory + 2 + 12 * k;
+    const std::size_t value = number(entry + 8, 2);
+    if (number(entry, 2) == 274 && value >= 1 && value <= 8) return static_cast<int>(value);
+  }
+  return 1;
+}
+
+/// How to turn a picture upright: first the flips, then the exchange of rows and columns.
+struct Turn {
+  explicit Turn(int orientation)
+      : flips_rows(orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7),
+        flips_cols(orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8),
+        transposes(orientation >= 5) {}
+
+  bool flips_rows, flips_cols, transposes;
+};
+
 /// One trip through a file's pixels.
 class Decoder {
  public:
-  explicit Decoder(const InputFile& file) : file_(file), unread_(file.bytes()) {
+  explicit Decoder(const InputFile& file, int orientation = 1)
+      : file_(file), unread_(file.bytes()), turn_(orientation) {
     png_set_error_fn(png_, this, fail, ignore_warning);
     png_set_read_fn(png_, this, supply);
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Text and colour profiles.
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, reinterpret_cast<png_const_bytep>("eXIf"), 1);
     png_read_info(png_, info_);
 
     shape_.plane = {png_get_image_height(png_, info_), png_get_image_width(png_, info_)};
@@ -66,6 +96,13 @@ class Decoder {
   ArrayShape shape() const { return shape_; }
   bool has_alpha() const { return png_get_channels(png_, info_) > shape_.channels; }
 
+  /// Known after `decode`, since the EXIF data may follow the pixels.
+  int orientation() const {
+    png_unknown_chunkp exif = nullptr;
+    if (png_get_unknown_chunks(png_, info_, &exif) == 0) return 1;
+    return exif_orientation({reinterpret_cast<const char*>(exif->data), exif->size});
+  }
+
   /// With no target, it only proves that every pixel is there.
   void decode(const Target* target) {
     std::vector<unsigned char> row(png_get_rowbytes(png_, info_));
@@ -80,7 +117,7 @@ class Decoder {
         if (target != nullptr) store(row.data(), i, grid, *target);
       }
     }
-    png_read_end(png_, nullptr);
+    png_read_end(png_, info_);
   }
 
  private:
@@ -94,10 +131,15 @@ class Decoder {
 
   void store(const unsigned char* row, Index i, const Grid& grid, const Target& target) const {
     const Index stored_channels = png_get_channels(png_, info_);
+    const auto [rows, cols] = shape_.plane;
+    const Index y = turn_.flips_rows ? rows - 1 - i : i;
     for (Index channel = 0; channel < shape_.channels; ++channel) {
       Index sample = channel;
-      for (Index j = grid.first_col; j < shape_.plane.cols; j += grid.col_step, sample += stored_channels) {
-        target.set(channel * shape_.plane.rows + i, j, sample_at(row, sample, shape_.picture_bits));
+      for (Index j = grid.first_col; j < cols; j += grid.col_step, sample += stored_channels) {
+        const Index x = turn_.flips_cols ? cols - 1 - j : j;
+        const int value = sample_at(row, sample, shape_.picture_bits);
+        turn_.transposes ? target.set(channel * cols + x, y, value)
+                         : target.set(channel * rows + y, x, value);
       }
     }
   }
@@ -117,6 +159,7 @@ class Decoder {
 
   const InputFile& file_;
   std::string_view unread_;
+  Turn turn_;
   Handles handles_{false};
   png_structp png_ = handles_.png;
   png_infop info_ = handles_.info;
@@ -129,7 +172,13 @@ OpenedArray open_png(const InputFile& file, Sink& sink) {
   Decoder trial(file);
   trial.decode(nullptr);
   if (trial.has_alpha()) sink.note(fmt::format("{}: its transparency is left out", file.name()));
-  return {trial.shape(), [file](const Target& target) { Decoder(file).decode(&target); }};
+  const int orientation = trial.orientation();
+  if (orientation != 1)
+    sink.note(fmt::format("{}: it is turned upright, as its EXIF orientation asks", file.name()));
+  ArrayShape shape = trial.shape();
+  if (Turn(orientation).transposes) std::swap(shape.plane.rows, shape.plane.cols);
+  require_usable_shape(file, shape);
+  return {shape, [=](const Target& target) { Decoder(file, orientation).decode(&target); }};
 }
 
 void write_png(AtomicFile& file, const Source& values, const ArrayShape& shape) {

@@ -1,7 +1,6 @@
 #include "io/scanning.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -56,6 +55,21 @@ std::string_view unwrapped(std::string_view text) {
     if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
   }
   return text;
+}
+
+/// A spreadsheet shows #N/A or #REF! for a formula that failed, and #### for a number too wide for its
+/// column.
+bool starts_with_failed_cell(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;|\t \""));
+  if (cell.find_first_not_of('#') < cell.size()) {
+    return cell == "#N/A" || ((cell.back() == '!' || cell.back() == '?') && cell.size() > 4 && cell[2] < 'a');
+  }
+  // A remark may start with several too, but then more than numbers follows.
+  const std::string_view rest = line.substr(cell.size());
+  const bool spaced = rest.starts_with(' ');
+  return cell.size() > (spaced ? 3 : 1) &&
+         rest.find_first_of(spaced ? "0123456789" : "0123456789#") < rest.size() &&
+         rest.find_first_not_of("0123456789+-.eE%#,;|\t \"") == std::string_view::npos;
 }
 
 }  // namespace
@@ -146,14 +160,8 @@ bool holds_nothing(std::string_view line) {
     return is_padding(letter) || letter == ',' || letter == ';' || letter == '|';
   });
   const std::string_view rest = line.substr(first - line.begin());
-  // A formula that failed is a cell, and dropping its row as a comment would go unseen.
-  constexpr std::array<std::string_view, 8> formula_errors{"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                                           "#NUM!", "#NAME?",  "#NULL!",  "#SPILL!"};
-  for (const std::string_view error : formula_errors) {
-    if (rest.starts_with(error)) return false;
-  }
-  return rest.empty() || rest.starts_with('#') || rest.starts_with('%') || rest.starts_with("//") ||
-         rest.starts_with("```");
+  if (rest.starts_with('#')) return !starts_with_failed_cell(rest);
+  return rest.empty() || rest.starts_with('%') || rest.starts_with("//") || rest.starts_with("```");
 }
 
 InputFile with_narrow_letters(const InputFile& file) {

@@ -21,8 +21,8 @@ SparseFile open_entries(const MatrixMarket& matrix) {
           }};
 }
 
-SparseFile open_dense(const InputFile& file, Sink& sink) {
-  const std::shared_ptr<ArrayFile> array = open_array(file, sink);
+SparseFile open_dense(const InputFile& file, Sink& sink, const TableOptions& table) {
+  const std::shared_ptr<ArrayFile> array = open_array(file, sink, table);
   if (array->shape().channels > 1) {
     file.fail(fmt::format("it has {} channels, but a matrix has one", array->shape().channels));
   }
@@ -56,10 +56,10 @@ bool mirrors(const CsrView& a, double sign) {
 
 }  // namespace
 
-SparseFile open_sparse(const InputFile& file, Sink& sink) {
-  const InputFile text = file.decoded();
-  if (detect_format(text) == Format::matrix_market) return open_entries(MatrixMarket(text));
-  return open_dense(text, sink);
+SparseFile open_sparse(const InputFile& file, Sink& sink, const TableOptions& table) {
+  const InputFile text = unpacked(file, sink).decoded();
+  if (detect_format(text, table) == Format::matrix_market) return open_entries(MatrixMarket(text));
+  return open_dense(text, sink, table);
 }
 
 void write_sparse(const std::string& path, const CsrView& a) {

@@ -5,6 +5,7 @@
 
 #include "core/csr.hpp"
 #include "core/sink.hpp"
+#include "io/array_file.hpp"
 #include "io/input_file.hpp"
 
 namespace kplab::io {
@@ -19,7 +20,7 @@ struct SparseFile {
 };
 
 /// Opens a file of any format. A coordinate file keeps its explicit zeros; a dense one loses its zeros.
-SparseFile open_sparse(const InputFile& file, Sink& sink);
+SparseFile open_sparse(const InputFile& file, Sink& sink, const TableOptions& table = {});
 
 /// Writes a Matrix Market coordinate file, with the narrowest field and symmetry that describe the matrix.
 void write_sparse(const std::string& path, const CsrView& a);

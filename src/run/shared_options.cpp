@@ -11,6 +11,9 @@ std::vector<OptionSpec> shared_options() {
   return {
       {"fill", Kind::text, "FILL", "generated input: random in (-1, 1) (default), positive, ones, X or X,Y"},
       {"seed", Kind::number, "S", "seed of the generated input (default 1)"},
+      {"heading", Kind::text, "OPTIONS",
+       "the text files whose first row is a heading, by their options: a,b"},
+      {"labels", Kind::text, "OPTIONS", "the text files whose first column holds labels, named likewise"},
       {"repeat", Kind::number, "R", "timed runs (default: one if slow, several if fast)"},
       {"threads", Kind::number, "T", "threads a rank (default: OMP_NUM_THREADS, or its share of the cores)"},
       {"data", Kind::word, "WHERE", "root (default): from and to rank 0; local: each rank keeps its part"},

@@ -22,8 +22,8 @@ void require(bool condition) {
   if (!condition) __builtin_trap();
 }
 
-void read_dense(const io::InputFile& file, Sink& sink) {
-  const auto array = io::open_array(file, sink);
+void read_dense(const io::InputFile& file, Sink& sink, const io::TableOptions& table) {
+  const auto array = io::open_array(file, sink, table);
   const Shape shape = array->shape().stacked();
   require(shape.rows > 0 && shape.cols > 0);
   if (shape.elements() > most_elements) return;
@@ -33,12 +33,12 @@ void read_dense(const io::InputFile& file, Sink& sink) {
   fill(first.view(), 1);
   fill(second.view(), 2);
   array->read(first.view());
-  io::open_array(file, sink)->read(second.view());
+  io::open_array(file, sink, table)->read(second.view());
   require(std::memcmp(first.data(), second.data(), first.size() * sizeof(float)) == 0);
 }
 
-void read_sparse(const io::InputFile& file, Sink& sink) {
-  const io::SparseFile sparse = io::open_sparse(file, sink);
+void read_sparse(const io::InputFile& file, Sink& sink, const io::TableOptions& table) {
+  const io::SparseFile sparse = io::open_sparse(file, sink, table);
   if (sparse.bytes_to_read > 20 * most_elements) return;
   const CsrMatrix matrix = sparse.read();
   const CsrView a = matrix.view();
@@ -51,9 +51,10 @@ void read_sparse(const io::InputFile& file, Sink& sink) {
   }
 }
 
-/// The reader that the program's name asks for, as in `build-fuzz/png_fuzzer`.
-io::Format fuzzed_format() {
+/// The reader that the program's name asks for, as in `build-fuzz/png_fuzzer`. A packed file may hold any.
+std::optional<io::Format> fuzzed_format() {
   const std::string_view program = program_invocation_short_name;
+  if (program == "packed_fuzzer") return std::nullopt;
   if (program == "npy_fuzzer") return io::Format::npy;
   if (program == "png_fuzzer") return io::Format::png;
   if (program == "pgm_fuzzer") return io::Format::pgm;
@@ -82,9 +83,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (fuzzed_format() == io::Format::png) repair_png_checksums(bytes);
   const auto file = io::InputFile::from_bytes("fuzz", bytes);
   SilentSink sink;
+  const bool is_text = fuzzed_format() == io::Format::delimited;
+  const io::TableOptions table{"a", is_text && size % 5 < 2, is_text && size % 3 == 0};
   for (const auto read : {read_dense, read_sparse}) {
     try {
-      if (io::detect_format(file.decoded()) == fuzzed_format()) read(file, sink);
+      if (!fuzzed_format() || io::detect_format(file.decoded()) == fuzzed_format()) read(file, sink, table);
     } catch (const InputError& error) {
       require(std::string_view(error.what()).starts_with(file.name()));
     }

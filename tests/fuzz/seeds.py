@@ -1,6 +1,9 @@
 """Writes a few small, valid files for each fuzzer to start from, into FOLDER/READER/."""
 
+import gzip
+import io
 import sys
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,9 @@ TEXTS = {
         "# remark\n1\t2\n3\t\uff14\n",
         "[[1 2]\n [3 4D2]]",
         "1,5\n2,25\n",
+        ",0,1\n0,1.5,2 # remark\n,,\n1,3,4\n",
+        '"a" "b"\n"1" 1.5 2\n"2" 3 4\n',
+        "A = [1,2;\n####,4]\n",
     ],
     "mtx": [
         "%%MatrixMarket matrix coordinate real general\n% remark\n2 3 3\n1 3 1.5\n1 1 -2D1\n1 3 inf\n",
@@ -25,7 +31,7 @@ TEXTS = {
 
 
 def main(folder):
-    for reader in [*TEXTS, "npy", "png"]:
+    for reader in [*TEXTS, "npy", "png", "packed"]:
         (folder / reader).mkdir(parents=True, exist_ok=True)
     for reader, texts in TEXTS.items():
         for number, text in enumerate(texts):
@@ -37,6 +43,19 @@ def main(folder):
         np.save(folder / "npy" / f"seed{number}.npy", array)
     for mode in ["1", "L", "LA", "P", "RGB", "RGBA", "I"]:
         Image.fromarray(values).convert(mode).save(folder / "png" / f"{mode}.png", compress_level=0)
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(values).save(folder / "png" / "turned.png", exif=exif, compress_level=0)
+
+    matrix = TEXTS["mtx"][0].encode()
+    (folder / "packed" / "gzip").write_bytes(gzip.compress(matrix, compresslevel=0))
+    np.savez(folder / "packed" / "plain.npz", values[0])
+    np.savez_compressed(folder / "packed" / "two.npz", 1, 2)
+    with tarfile.open(folder / "packed" / "tar", "w:gz") as archive:
+        for name in ["a/a.mtx", "a/a_b.mtx"]:
+            member = tarfile.TarInfo(name)
+            member.size = len(matrix)
+            archive.addfile(member, io.BytesIO(matrix))
 
 
 if __name__ == "__main__":

@@ -24,18 +24,18 @@ struct Notes final : Sink {
 };
 
 template <class T>
-Matrix<T> read_all(const InputFile& file, Sink& sink) {
-  const auto array = open_array(file, sink);
+Matrix<T> read_all(const InputFile& file, Sink& sink, const TableOptions& table = {}) {
+  const auto array = open_array(file, sink, table);
   Matrix<T> values(array->shape().stacked());
   array->read(values.view());
   return values;
 }
 
 void expect_reads(const std::string& bytes, Shape shape, const Numbers& expected,
-                  const std::string& note = "") {
+                  const std::string& note = "", const TableOptions& table = {}) {
   SCOPED_TRACE(bytes);
   Notes notes;
-  const Matrix<double> values = read_all<double>(InputFile::from_bytes("f", bytes), notes);
+  const Matrix<double> values = read_all<double>(InputFile::from_bytes("f", bytes), notes, table);
   EXPECT_EQ(values.shape(), shape);
   EXPECT_EQ(Numbers(values.data(), values.data() + values.size()), expected);
   EXPECT_EQ(notes.text.empty(), note.empty()) << notes.text;
@@ -156,7 +156,7 @@ TEST(Files, ATruncatedBinaryFileIsRefusedAtEveryLength) {
 
 TEST(Files, OtherFormatsAreRefusedByName) {
   expect_refused("\x1f\x8b\x08", "gzip");
-  expect_refused("PK\x03\x04", ".xlsx");
+  expect_refused("BZh91AY&SY", "bzip2");
   expect_refused("\xff\xd8\xff\xe0", "JPEG");
   expect_refused("1,2\n\0\0"s, "not in a format");
   expect_refused("title\n 5 1 1 3 0\nRUA   3 3 4 0\n(16I5) (16I5) (5E16.8)\n1 2 3 5\n",
@@ -171,7 +171,9 @@ std::string npy(const std::string& type, const std::string& shape, const std::st
 
 TEST(Npy, ChecksItsHeader) {
   expect_reads(npy(">i2", "(2L,)", "\xff\xfe\x01\x00"s), {2, 1}, {-2, 256});
-  expect_reads(npy("|u1", "(1,)", "ab"), {1, 1}, {'a'}, "left out");
+  expect_reads(npy("|u1", "(1,)", "a") + npy("|u1", "(1,)", "b"), {1, 1}, {'a'}, "left out");
+  expect_reads(npy("|u1", "(1,)", "a\n"), {1, 1}, {'a'});
+  expect_refused(npy("|u1", "(1,002)", "abcd"), "promises 2 values, but the file holds 4", true);
   expect_refused(npy("<f8", "(2000000000, 2000000000)", "12345678"), "truncated", true);
   expect_refused(npy("<f8", "(4294967296, 4294967296, 4)", ""), "too large", true);
   expect_refused(npy("<f8", "(-1,)", ""), "no size");
@@ -180,6 +182,34 @@ TEST(Npy, ChecksItsHeader) {
   expect_refused(npy("<c8", "()", "12345678"), "complex");
   expect_refused(npy("|O", "()", "12345678"), "'O'");
   expect_refused(npy("<f8", "()", "\0\0\0\0\0\0\0\x7f"s), "too large for float32");
+}
+
+TEST(Npy, NotesAnArrayThatLooksChannelsFirst) {
+  for (const auto& [shape, values, noted] : {std::tuple{"(3, 6, 9)", 162, true},
+                                             {"(1, 5, 5)", 25, true},
+                                             {"(12, 5, 5)", 300, true},
+                                             {"(6, 9, 3)", 162, false},
+                                             {"(2, 2, 3)", 12, false},
+                                             {"(7, 7, 8)", 392, false}}) {
+    Notes notes;
+    open_array(InputFile::from_bytes("f", npy("|u1", shape, std::string(values, 'a'))), notes);
+    EXPECT_EQ(notes.text.find("channels-first") != std::string::npos, noted) << shape;
+  }
+}
+
+TEST(Files, WhatFloat32LosesGetsANote) {
+  const auto notes_on = [](const std::string& bytes) {
+    Notes notes;
+    read_all<float>(InputFile::from_bytes("f", bytes), notes);
+    return notes.text;
+  };
+  EXPECT_TRUE(notes_on("5 -3e-46 1e-300\n").starts_with("f: float32 turns 2 values to 0, such as -3e-46;"));
+  EXPECT_TRUE(notes_on("5 -16777219\n").starts_with("f: float32 changes 1 integer, such as -16777219;"));
+  EXPECT_TRUE(
+      notes_on(npy(">i8", "()", "\x10\0\0\0\0\0\0\x01"s)).starts_with("f: float32 changes 1 integer"));
+  EXPECT_EQ(notes_on(npy(">i8", "()", "\x10\0\0\0\0\0\0\0"s)), "");
+  EXPECT_EQ(notes_on("0.1 0 -0 2e-45 16777216 16777218 20000000.5 1e30 nan -inf\n"), "");
+  expect_reads("1e-300 16777219\n", {1, 2}, {1e-300, 16777219});
 }
 
 TEST(Pgm, ReadsValuesAsStored) {
@@ -191,6 +221,8 @@ TEST(Pgm, ReadsValuesAsStored) {
   expect_refused("P5 2000000000 2000000000 65535\nab", "truncated", true);
   expect_refused("P2\n90000 90000\n255\n1 2\n", "line 4: the header promises", true);
   expect_refused("P2\n2 1\n9\n1\n10\n", "line 5: a pixel");
+  expect_reads("P5 1 1 255\naP5 1 1 255\nb", {1, 1}, {'a'}, "left out");
+  expect_refused("P5 1 2 255\nabcd", "promises 2 bytes of pixels, but the file holds 4", true);
   expect_refused("P5 1 1 9\na", "none is over 9");
 }
 
@@ -199,9 +231,14 @@ TEST(Text, ReadsAsPeopleSaveIt) {
   for (const char* text :
        {"1.5,-2,3\n4,0.25,600", "1,5;-2;3\r\n4;0,25;600\r\n", "1.5\t-2\t3\r4\t.25\t6e2\r",
         "1,5\t-2\t3\n4\t0,25\t600\n", "  1.5   -2 +3\n\n 4\t0.25  6D+02 \n\n", "1,5 -2 3\n4 0,25 600\n",
-        "\ufeff1.5, -2, 3,\n,,,\n4, 0.25, 600,\n", "\"1,5\",\"-2\",\"3\"\n\"4\",\"0,25\",\"600\"\n",
-        ",1.5,-2,,3\n,4,0.25,,600\n", "[[1.5 -2. 3.]\n [4. 0.25 600.]]",
-        "# a, b, c\n1.5,\u22122,3\n% remark\n4,0.25,\u00a0600\n\x1a", "```\n|1.5|-2|3|\n|4|0.25|600|\n```\n",
+        "\ufeff1.5, -2, 3,\n4, 0.25, 600,\n", "\"1,5\",\"-2\",\"3\"\n\"4\",\"0,25\",\"600\"\n",
+        "[1.5, -2, 3]\n[4, 0.25, 600]\n", "[\n [1.5, -2, 3],\n [4, 0.25, 600]\n]",
+        "[1.5] [-2] [3]\n[4] [0.25] [600]", "1.5,-2,3 # 1st row\n4,0.25,600\t// 2nd\n",
+        "1.5 -2 3 % first\n4 0.25 600\n",
+        "########\n### Run 1 ###\n# A = [1 2; 3 4]\n########\n1.5 -2 3\n#7 8 9\n4 0.25 600\n",
+        "# name: A\n# type: matrix\n# rows: 2\n# columns: 3\n 1.5 -2 3\n 4 0.25 600\n",
+        "[[1.5 -2. 3.]\n [4. 0.25 600.]]", "# a, b, c\n1.5,\u22122,3\n% remark\n4,0.25,\u00a0600\n\x1a",
+        "```\n|1.5|-2|3|\n|4|0.25|600|\n```\n",
         "\uff11\uff0e\uff15\uff0c-2\uff0c\u30003\n4,0.25,6\uff452\n"}) {
     expect_reads(text, {2, 3}, expected);
   }
@@ -219,6 +256,81 @@ TEST(Text, SaysWhatItAssumed) {
   expect_reads("1,5\n2,25\n", {2, 2}, {1, 5, 2, 25}, "two columns");
   expect_reads("1.250;2\n", {1, 2}, {1.25, 2}, "decimal mark");
   expect_reads("1\n\n3\n", {2, 1}, {1, 3}, "such as line 2");
+  expect_reads("1\n3\n\"\"\n", {2, 1}, {1, 3}, "such as line 3");
+  expect_reads("5,6\n,\n7,8\n", {2, 2}, {5, 6, 7, 8}, "without empty rows, such as line 2");
+  expect_reads("\t\n5\t6\n", {1, 2}, {5, 6}, "without empty rows, such as line 1");
+  expect_reads(",5,,6\n,7,,8\n", {2, 2}, {5, 6, 7, 8}, "without empty columns");
+  expect_reads("[5 6\n 7 8]", {2, 2}, {5, 6, 7, 8}, "if it is one list");
+  expect_reads("1,2\n3,4\n", {2, 2}, {1, 2, 3, 4});
+  expect_reads("1,2,3\n4,5,6\n", {2, 3}, {1, 2, 3, 4, 5, 6});
+}
+
+TEST(Text, LeavesOutTheHeadingAndLabelsThatTheFileShows) {
+  for (const char* top :
+       {"2021\u5e74,2022\u5e74\n", "2021Q1,2021Q2\n", "[m],[s]\n", "x in [0, 1]\n", "A = [\n"})
+    expect_reads(top + "1.5,-2\n3,4\n"s, {2, 2}, {1.5, -2, 3, 4}, "below the heading");
+  for (const char* text :
+       {",0,1\n0,1.5,-2\n1,3,4\n", ",a,b\n7,1.5,-2\n2,3,4\n", "\t0\t1\nx\t1.5\t-2\ny z\t3\t4\n",
+        ",,a,b\n0,0,1.5,-2\n0,1,3,4\n", "city,a,b\nWuhan,1.5,-2\nXi'an,3,4\n", ";10;20\nx;1,5;-2\ny;3;4\n",
+        ",a,b\n2024-01-01,1.5,-2\n2024-01-02,3,4\n", "\"\",\"5\",\"7\"\n\"1\",1.5,-2\n\"2\",3,4\n",
+        "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 3 4\n"}) {
+    expect_reads(text, {2, 2}, {1.5, -2, 3, 4}, "without the label");
+  }
+  expect_reads(",0\n0,1.5\n1,3\n", {2, 1}, {1.5, 3}, "without the label");
+  expect_reads("My matrix\n1 4 7\n2 5 8\n", {2, 3}, {1, 4, 7, 2, 5, 8}, "below the heading");
+}
+
+TEST(Text, TheAdviceOnAHeadingOrLabelsLeadsToTheMatrix) {
+  const TableOptions heading{"a", true, false};
+  const TableOptions labels{"a", false, true};
+  const TableOptions both{"a", true, true};
+  for (const auto& [text, table] : {std::pair{"0,1\n1.5,-2\n3,4\n", heading},
+                                    {"Sales\n2021,2022\n1.5,-2\n3,4\n", heading},
+                                    {"x,5\n1.5,-2\n3,4\n", heading},
+                                    {"2021-01,2021-02\n1.5,-2\n3,4\n", heading},
+                                    {"0,1.5,-2\n1,3,4\n", labels},
+                                    {"id,a,b\n0,1.5,-2\n1,3,4\n", labels},
+                                    {"   a  b\n0  1.5 -2\n1  3  4\n", labels},
+                                    {"x,1.5,-2\n5,3,4\n", labels},
+                                    {"day,a,b\n2024-01-01,1.5,-2\n2024-01-02,3,4\n", labels},
+                                    {",5,7\n8,1.5,-2\n9,3,4\n", both},
+                                    {"   0  1\n0  1.5 -2\n1  3  4\n", both},
+                                    {"city,10,20\nWuhan,1.5,-2\nJinan,3,4\n", both}}) {
+    Notes said;
+    try {
+      read_all<double>(InputFile::from_bytes("f", text), said, {"a"});
+    } catch (const InputError& error) {
+      said.text = error.what();
+    }
+    EXPECT_TRUE(!table.has_heading || said.text.find("--heading a") != std::string::npos)
+        << text << said.text;
+    EXPECT_TRUE(!table.has_labels || said.text.find("--labels a") != std::string::npos) << text << said.text;
+    expect_reads(text, {2, 2}, {1.5, -2, 3, 4}, "read as 2 x 2", table);
+  }
+  // What the file has already shown is not left out twice.
+  expect_reads(",a,b\n0,1.5,-2\n1,3,4\n", {2, 2}, {1.5, -2, 3, 4}, "read as 2 x 2", both);
+  expect_reads("a,b\n1.5,-2\n3,4\n", {2, 2}, {1.5, -2, 3, 4}, "read as 2 x 2", heading);
+}
+
+TEST(Text, RefusesAPrintoutByName) {
+  for (const char* text : {"B =\r\n\r\n   1.0e-04 *\r\n\r\n 1 2 3\r\n", " Common scale factor is 100\n 1 2\n",
+                           "  Columns 1 through 2\n 1 2\n  Column 3\n 3\n", "[7,8;9,1]", "[7,8;\n9,1;\n]",
+                           "M = [\n7,8;\n9,1]", "[1;2;3]", "M = [1 2; 3 4];"})
+    expect_refused(text, "MATLAB", true);
+  for (const char* type : {"sparse matrix", "diagonal matrix", "double_range", "int8 matrix\n# ndims: 2"})
+    expect_refused("# name: S\n# type: "s + type + "\n1 1 5\n", "line 1: this is Octave's", true);
+  expect_refused("# name: a\n# type: scalar\n1\n\n# name: b\n# type: scalar\n2\n", "several of Octave's");
+  for (const char* text :
+       {"[[1, 2], [3, 4]]", "[[1],[2]]", "[[1 2\n  3 4]\n [5 6\n  7 8]]",
+        "[[[1 2]\n  [3 4]]\n\n [[5 6]\n  [7 8]]]", "[\n [\n  1,\n  2\n ],\n [\n  3,\n  4\n ]\n]"})
+    expect_refused(text, "a nested list", true);
+  for (const char* text : {"M = [1 2\n3 4]", "got [[1 2]\n [3 4]]", "v = [1\n2\n3]", "v=[1 2 3]"})
+    expect_refused(text, "line 1: this is a program's text", true);
+  expect_refused("[1] 4 5 6\n", "R's printout");
+  expect_refused("     [,1] [,2]\n[1,]    1    3\n", "R's printout");
+  expect_refused("array([[1, 2],\n       [3, 4]])", "Python's printout");
+  expect_refused("[1 2 3 ... 7 8 9]", "Python's printout");
+  expect_refused("S =\n   (1,1)   5\n   (2,2)   7\n", "line 2: this is the printout of a sparse matrix");
 }
 
 TEST(Text, RefusesWhatIsRaggedOrAmbiguousWithItsLine) {
@@ -233,7 +345,16 @@ TEST(Text, RefusesWhatIsRaggedOrAmbiguousWithItsLine) {
   expect_refused("1\t2\n1,234\t5\n", "line 2: the comma in '1,234'");
   expect_refused("1,5;2\n1.234;5\n", "line 2: '1.234'");
   expect_refused("1;2\n1.234,5;5\n", "thousands");
-  expect_refused(",a,b\n0,1.5,2\n1,3,4\n", "line 1: the first column has no heading");
+  expect_refused(",2,3\n4,5,6\n", "line 1: column 1 is empty");
+  expect_refused("a,b,c\n,0,1\n4,5,6\n", "line 2: column 1 is empty");
+  expect_refused("a,b,c\nx,2,3\n4,5,6\n", "line 2: in column 1, 'x'");
+  expect_refused("The matrix is 1 2\n3 4\n", "line 1");
+  expect_refused("NA,NA\n3,4\n", "line 1");
+  expect_refused("12o\n3\n", "line 1");
+  expect_refused("1,2 %\n3,4 %\n", "line 1");
+  for (const char* text : {"1,2\n###,4\n", "1\t2\n#####\t#####\n", "1 2\n##### 4\n", "1\n#####\n3\n",
+                           "x\n#####\n3\n", "1;2\n#CALC!;4\n", "1 2\n3 ####\n", "1 2\n3 #N/A\n"})
+    expect_refused(text, "line 2");
   expect_refused("a,b\n", "no numbers");
   expect_refused("1\n\u4e09\u00e9\xff\x1b\xc2\x9b\n", "'\u4e09\u00e9\?\?\?\?' is not a number");
   expect_refused("1\n1e39\n", "line 2: 1e+39 is too large for float32");
@@ -249,6 +370,7 @@ TEST(MatrixMarket, ReadsEveryKind) {
                {.5, 0, 0, 0, 0, 7});
   expect_reads(mtx("coordinate pattern symmetric\n2 2 2\n2 1\n2 2"), {2, 2}, {0, 1, 1, 1});
   expect_reads(mtx("coordinate integer skew-symmetric\n2 2 1\n2 1 3\n"), {2, 2}, {0, -3, 3, 0});
+  expect_reads(mtx("coordinate real symmetric\n3 3 2\n2 1 4\n1 3 5\n"), {3, 3}, {0, 4, 5, 4, 0, 0, 5, 0, 0});
   expect_reads(mtx("coordinate real general\n1 2 0\n"), {1, 2}, {0, 0});
   expect_reads(mtx("array integer general\n2 2\n1\n2\n3\n4\n"), {2, 2}, {1, 3, 2, 4});
   expect_reads(mtx("array real symmetric\n2 2\n1\n2\n3\n"), {2, 2}, {1, 2, 2, 3});
@@ -273,6 +395,11 @@ TEST(MatrixMarket, RefusesByNameWithTheLine) {
   expect_refused(real + "1 1 2\n1 1 3e38\n1 1 3e38\n", "line 4: 6e+38 is too large for float32");
   expect_refused(mtx("coordinate real symmetric\n2 3 0\n"), "line 2: a symmetric matrix is square");
   expect_refused(mtx("coordinate real skew-symmetric\n2 2 1\n1 1 5\n"), "line 3: a skew-symmetric");
+  expect_refused(mtx("coordinate pattern symmetric\n3 3 3\n3 1\n2 2\n1 3\n"),
+                 "line 5: it stores both (1, 3) and (3, 1)");
+  expect_refused(mtx("coordinate real skew-symmetric\n2 2 2\n1 2 -4\n2 1 4\n"), "line 3: it stores both");
+  expect_refused(mtx("array real symmetric\n2 2\n1\n2\n2\n3\n"), "line 2: it stores the whole matrix");
+  expect_refused(mtx("array real skew-symmetric\n2 2\n0\n2\n0\n"), "line 2: it stores the diagonal");
   expect_refused(mtx("coordinate integer general\n2 2 1\n1 1 1.5\n"), "line 3: '1.5' is not an integer");
 }
 

@@ -179,5 +179,19 @@ TEST(Spmv, TheCheckAcceptsOnlyTheNanOrInfThatTheInputImplies) {
   EXPECT_FALSE(passes(1e300, 1e300, 0));
 }
 
+TEST(Spmv, TheCheckStillJudgesWhereItsOwnSumWouldOverflow) {
+  const auto passes = [](const std::vector<double>& row, double y) {
+    const CsrMatrix a = to_csr(as_row(row.data(), 4));
+    const std::vector<double> x(4, 1);
+    Verdict verdict{error_limit(4)};
+    check_rows({a.view(), {x.data(), 4, 1, 1}, 0, as_row(&y, 1), 0, 0}, verdict);
+    return verdict.passed();
+  };
+  EXPECT_TRUE(passes({-1.5e308, -1.5e308, 1.5e308, 1e308}, -5e307));
+  EXPECT_FALSE(passes({-1.5e308, -1.5e308, 1.5e308, 1e308}, 0));
+  EXPECT_TRUE(passes({1e308, -1e308, 1e308, -1e308}, 0));
+  EXPECT_FALSE(passes({1e308, -1e308, 1e308, -1e308}, 1e300));
+}
+
 }  // namespace
 }  // namespace kplab::spmv

@@ -11,6 +11,9 @@
 
 namespace kplab {
 
+/// What `--heading` and `--labels` say of the file that `--option` names.
+io::TableOptions table_options(const Options& options, const std::string& option);
+
 /// An operand that is read from the file an option names, or else generated. Only rank 0 opens the file.
 class DenseInput {
  public:
@@ -23,8 +26,8 @@ class DenseInput {
   const io::ArrayShape& shape() const { return shape_; }
   /// One side of the operand: the file's, which `--option` must not contradict; or else the option's value.
   Index size_or(const Options& options, const std::string& option, Index in_file, Index fallback) const;
-  /// Sets the shape of a generated operand. A file keeps its own.
-  void generate_as(Shape shape);
+  /// Sets the shape of a generated operand. A file keeps its own. Notes what float32 does to `--fill`.
+  void generate_as(Shape shape, bool in_float32 = true);
 
   /// Fills `target` with the part of the operand whose corner is (first_row, first_col). A file is read
   /// whole, once, on rank 0, so call this inside `agree` or `on_root`; generated parts may be made anywhere,

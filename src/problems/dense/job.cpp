@@ -65,11 +65,14 @@ class ArrayJob final : public Job {
     if (fingerprint_given() != given_fingerprints_) {
       verdict.failure = fmt::format("the kernel changed its input on rank {}", world_.rank());
     }
+    Verdict values;
     for (const Share& share : distribution_->shares) {
       if (share.rank != world_.rank() || share.where.empty()) continue;
       const int maker = context_.schedule == Schedule::own ? MPI_PROC_NULL : share.rank;
-      verdict.merge(problem_.check(readers, distribution_->output.at(share.where), {maker, share.where}));
+      values.merge(problem_.check(readers, distribution_->output.at(share.where), {maker, share.where}));
     }
+    explain_long_sum(values);
+    verdict.merge(values);
     if (collects()) verdict.merge(compare_with_root());
     if (collects() && world_.is_root()) record_corner();
     return verdict;
@@ -95,6 +98,21 @@ class ArrayJob final : public Job {
   const Computation& computation() const { return *problem_.computation; }
   bool collects() const { return context_.data == DataMode::root; }
   Block whole_output() const { return whole(computation().output_shape()); }
+
+  /// Once a running sum is far larger than its terms, float32 rounds much of each term away. Collective.
+  void explain_long_sum(Verdict& values) const {
+    constexpr double three_digits = 1e-3;
+    const Index terms = computation().depth();
+    const double worst_rounding = std::min(static_cast<double>(terms) * 0x1p-24, 1.0);
+    const auto is_rounding = [&](double error) { return error > three_digits && error < worst_rounding; };
+    const std::string cause = fmt::format(
+        "a plain float32 sum of {} terms is too long to be accurate, and can be that far off; add in blocks, "
+        "or in double",
+        terms);
+    if (!values.passed() && values.limit > 0 && is_rounding(values.error)) values.failure += "; " + cause;
+    const double error = world_.max(values.passed() ? values.error : INFINITY);
+    if (is_rounding(error)) context_.sink.note(fmt::format("the error is {:.2g}: {}", error, cause));
+  }
 
   std::vector<std::uint64_t> fingerprint_given() const {
     std::vector<std::uint64_t> hashes;

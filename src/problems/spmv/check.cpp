@@ -9,27 +9,30 @@
 namespace kplab::spmv {
 namespace {
 
+template <class Real>
 struct Reference {
-  double sum = 0;
+  Real sum = 0;
   /// Of the terms whose factors are finite.
-  double magnitude = 0;
+  Real magnitude = 0;
 };
 
-Reference recompute(const ProductRows& rows, Index i, Index j) {
-  Reference reference;
+template <class Real>
+Reference<Real> recompute(const ProductRows& rows, Index i, Index j) {
+  Reference<Real> reference;
   for (Index k = rows.a.row(i).end - 1; k >= rows.a.row(i).begin; --k) {
-    const double a = rows.a.values[k];
-    const double x = rows.x(rows.a.columns[k] - rows.first_of_x, j);
+    const Real a = rows.a.values[k];
+    const Real x = rows.x(rows.a.columns[k] - rows.first_of_x, j);
     reference.sum += a * x;
     if (std::isfinite(a) && std::isfinite(x)) reference.magnitude += std::abs(a * x);
   }
   return reference;
 }
 
-double error_of(double computed, const Reference& reference) {
+template <class Real>
+double error_of(double computed, const Reference<Real>& reference) {
   constexpr double infinite = std::numeric_limits<double>::infinity();
   // Terms this large overflow in some order of summation.
-  if (std::isinf(reference.magnitude) && (!std::isfinite(computed) || std::isnan(reference.sum))) return 0;
+  if (reference.magnitude > std::numeric_limits<double>::max() && !std::isfinite(computed)) return 0;
   if (std::isnan(reference.sum)) return std::isnan(computed) ? 0 : infinite;
   if (std::isinf(reference.sum)) return computed == reference.sum ? 0 : infinite;
   return std::abs(computed - reference.sum) / (reference.magnitude + std::numeric_limits<double>::min());
@@ -45,11 +48,14 @@ double error_limit(Index longest_row) {
 void check_rows(const ProductRows& rows, Verdict& verdict) {
   for (Index i = 0; i < rows.y.rows; ++i) {
     for (Index j = 0; j < rows.y.cols; ++j) {
-      const Reference reference = recompute(rows, i, j);
-      if (verdict.is_first_failure(error_of(rows.y(i, j), reference))) {
+      const auto judge = [&](const auto& reference) {
+        if (!verdict.is_first_failure(error_of(rows.y(i, j), reference))) return;
         verdict.failure =
             wrong_element(rows.first_row + i, j, rows.made_by_rank, rows.y(i, j), reference.sum);
-      }
+      };
+      // No sum of products of doubles overflows long double, but that is slow, above all on Arm.
+      const Reference<double> reference = recompute<double>(rows, i, j);
+      std::isinf(reference.magnitude) ? judge(recompute<long double>(rows, i, j)) : judge(reference);
     }
   }
 }

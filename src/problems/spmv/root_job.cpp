@@ -30,7 +30,7 @@ void pass_list(std::vector<T>& list, int to, const mpi::Comm& world) {
 
 /// The number of columns of x. A file of one row may stand for one column.
 Index match_x_to(Shape matrix, DenseInput& x) {
-  x.generate_as({matrix.cols, 1});
+  x.generate_as({matrix.cols, 1}, /*in_float32=*/false);
   const io::ArrayShape& shape = x.shape();
   if (shape.channels > 1) {
     throw InputError(
@@ -119,7 +119,9 @@ class RootJob final : public Job {
   void open_matrix() {
     io::SparseFile file;
     world_.on_root([&] {
-      if (!grid_) file = io::open_sparse(io::InputFile::open(context_.options.text("matrix")), context_.sink);
+      if (grid_) return;
+      file = io::open_sparse(io::InputFile::open(context_.options.text("matrix")), context_.sink,
+                             table_options(context_.options, "matrix"));
     });
     structure_ = grid_ ? grid_->structure() : Structure{world_.broadcast(file.shape)};
     x_cols_ = match_x_to(structure_.shape, x_input_);
