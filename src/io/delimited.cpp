@@ -79,16 +79,18 @@ void settle_two_columns(const Table& table, Sink& sink) {
 
 /// The first line that may be a row of missing values, or 0. In a single column it may be a blank line.
 Index first_empty_row(const Table& table, Index cols, Index last_row) {
-  for (Lines line = table.above.number() != 0 ? table.above : Lines(table.file.bytes()); line.next();) {
-    const std::string_view text = line.text();
+  const std::string_view all = table.file.bytes();
+  for (Lines line = table.above.number() != 0 ? table.above : Lines(all); line.next();) {
+    const std::string_view text = trim(line.text());
     if (text.find_first_not_of(",;|\"# \t") < text.size()) continue;
-    const Index below_start = line.number() - table.start.number();
-    if (cols == 1 && (below_start > 0 || table.start.number() == table.above.number() + 2) &&
-        text.find("##") < text.size())
-      table.file.fail(line.number(), excerpt(text) + " is not a number; widen the column");
-    if (cols > 1 ? table.separator != ' ' && text.find(table.separator) < text.size()
-                 : trim(text).size() > 1 || (below_start > 0 && line.number() < last_row))
+    if (cols > 1 && table.separator != ' ' && line.text().find(table.separator) < line.text().size())
       return line.number();
+    const bool is_inside = line.number() > table.start.number() && line.number() < last_row;
+    if (cols > 1 || (text.size() < 2 && !is_inside)) continue;
+    // In a file without remarks, #### is a spreadsheet's number and not a rule.
+    if (text.starts_with("##") && &all[all.find('#')] == text.data() && all.find("# ") >= all.size())
+      table.file.fail(line.number(), excerpt(text) + " is not a number; widen the column");
+    return line.number();
   }
   return 0;
 }

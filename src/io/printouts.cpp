@@ -35,7 +35,8 @@ constexpr std::array<Printout, 12> printouts{{
      in_python},
     {R"(^ *\[(\[[^]]*|[^]]*[0-9.][ ,]+[-+.0-9][^]]*)\][ ,]*\[|^ *\{ *\{)",
      "a nested list, with several rows on a line", in_python},
-    {R"(^([^#%/]*=)? *\[+ *[-+.0-9][^]]*\]? *; *[-+.0-9[])", "a MATLAB expression", in_matlab},
+    {"^([^#%/]*=)? *\\[+ *[-+.0-9][^]]*\\]? *; *[-+.0-9[].*\n *([^[ ]|$)",
+     "a MATLAB expression, with several rows on a line", in_matlab},
     {R"(^([^#%/]*=)? *\[\s*[-+.0-9e]+[ ,]+[-+.0-9][^]]*;)", "a MATLAB expression", in_matlab},
     {R"(^[^#%/[]*[^][#%/[:blank:]] *\[(\[ *[-+.0-9]| *[-+.0-9][^])]*$))",
      "a program's text, with a name before its first row", "remove the name, and put each row on a line"},
@@ -65,7 +66,7 @@ void refuse_printout(const InputFile& file, Index first_row) {
   for (const Printout& printout : printouts) {
     if (const Index at = first_match(printout.pattern, top); at >= 0) {
       file.fail(1 + std::count(top.begin(), top.begin() + at, '\n'),
-                fmt::format("this is {}, not a table; {}", printout.what, printout.advice));
+                fmt::format("this is {}; {}", printout.what, printout.advice));
     }
   }
   if (top.find("\n# type: ") < top.size() && file.bytes().find("# name: ") != file.bytes().rfind("# name: "))

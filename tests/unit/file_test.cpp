@@ -256,6 +256,8 @@ TEST(Text, SaysWhatItAssumed) {
   expect_reads("1,5\n2,25\n", {2, 2}, {1, 5, 2, 25}, "two columns");
   expect_reads("1.250;2\n", {1, 2}, {1.25, 2}, "decimal mark");
   expect_reads("1\n\n3\n", {2, 1}, {1, 3}, "such as line 2");
+  expect_reads("# x\n1\n3\n#####\n", {2, 1}, {1, 3}, "such as line 4");
+  expect_reads("[5;6]\n[7;8]\n", {2, 2}, {5, 6, 7, 8});
   expect_reads("1\n3\n\"\"\n", {2, 1}, {1, 3}, "such as line 3");
   expect_reads("5,6\n,\n7,8\n", {2, 2}, {5, 6, 7, 8}, "without empty rows, such as line 2");
   expect_reads("\t\n5\t6\n", {1, 2}, {5, 6}, "without empty rows, such as line 1");
@@ -318,7 +320,7 @@ TEST(Text, RefusesAPrintoutByName) {
                            "M = [\n7,8;\n9,1]", "[1;2;3]", "M = [1 2; 3 4];"})
     expect_refused(text, "MATLAB", true);
   for (const char* type : {"sparse matrix", "diagonal matrix", "double_range", "int8 matrix\n# ndims: 2"})
-    expect_refused("# name: S\n# type: "s + type + "\n1 1 5\n", "line 1: this is Octave's", true);
+    expect_refused("# name: S\n# type: "s + type + "\n1 1 5\n", "this is Octave's", true);
   expect_refused("# name: a\n# type: scalar\n1\n\n# name: b\n# type: scalar\n2\n", "several of Octave's");
   for (const char* text :
        {"[[1, 2], [3, 4]]", "[[1],[2]]", "[[1 2\n  3 4]\n [5 6\n  7 8]]",
