@@ -35,7 +35,7 @@ constexpr std::array<Printout, 12> printouts{{
      in_python},
     {R"(^ *\[(\[[^]]*|[^]]*[0-9.][ ,]+[-+.0-9][^]]*)\][ ,]*\[|^ *\{ *\{)",
      "a nested list, with several rows on a line", in_python},
-    {"^([^#%/]*=)? *\\[+ *[-+.0-9][^]]*\\]? *; *[-+.0-9[].*\n *([^[ ]|$)",
+    {"^([^#%/]*=)? *\\[+ *[-+.0-9][^]]*\\]? *; *[-+.0-9[].*(\\].*|; *)\n *([^[ ]|$)",
      "a MATLAB expression, with several rows on a line", in_matlab},
     {R"(^([^#%/]*=)? *\[\s*[-+.0-9e]+[ ,]+[-+.0-9][^]]*;)", "a MATLAB expression", in_matlab},
     {R"(^[^#%/[]*[^][#%/[:blank:]] *\[(\[ *[-+.0-9]| *[-+.0-9][^])]*$))",
@@ -57,11 +57,11 @@ Index first_match(const char* pattern, const std::string& text) {
 }  // namespace
 
 void refuse_printout(const InputFile& file, Index first_row) {
-  // A printout has shown its form by its second line of numbers.
+  // A printout has shown its form by its second line of numbers. Only the lines before that one get an end.
   constexpr std::size_t most_bytes = 1 << 20;
   std::string top;
   for (Lines line(file.bytes()); line.number() <= first_row && top.size() < most_bytes && line.next();)
-    top.append(line.text().substr(0, most_bytes)).append("\n");
+    top.append(line.text().substr(0, most_bytes)).append(line.number() <= first_row ? "\n" : "");
   if (top.find_first_not_of("0123456789+-.eE,; \t\n") == std::string::npos) return;
   for (const Printout& printout : printouts) {
     if (const Index at = first_match(printout.pattern, top); at >= 0) {
