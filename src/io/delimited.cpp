@@ -13,7 +13,8 @@ void require_same_columns(const Table& table, const Cells& first, const Cells& r
   const auto [mine, theirs] = std::ranges::mismatch(row, first, {}, &Cell::column, &Cell::column);
   if (mine == row.end() && theirs == first.end()) return;
   table.require_numbers(line);
-  const bool maybe_heading = row.size() == first.size() + 1 && line.number() == table.start.number() + 1;
+  const bool maybe_heading = first[0].column > row[0].column ||
+                             (row.size() == first.size() + 1 && line.number() == table.start.number() + 1);
   const std::string advice = maybe_heading ? table.advice_on(table.start)
                                            : "give every row the same columns, with nan for a missing value";
   if (mine == row.end() || theirs == first.end()) {
@@ -125,7 +126,9 @@ void note_assumptions(const Table& table, const Cells& first, const Survey& surv
     note("with a first column that counts the rows; if it holds labels, add --labels " + table.options.name);
   if (const Index empty = first_empty_row(table, cols, survey.last_line))
     note(fmt::format("without empty rows, such as line {}; write nan for a missing value", empty));
-  if (table.separator != '|' && first.back().column >= table.first_column + cols)
+  const bool heading_is_wider =
+      cols > 1 && table.separator != ' ' && table.cells_of(table.above).size() > first.size();
+  if (heading_is_wider || (table.separator != '|' && first.back().column >= table.first_column + cols))
     note("without empty columns; write nan for a missing value");
   if (line[0] == '[' && line.find(']') >= line.size() && std::min(rows, cols) > 1)
     note("with a row on each line; if it is one list, put it on one line");

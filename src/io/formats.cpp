@@ -96,7 +96,10 @@ std::string too_large_for_float(double value) {
 std::string spell(const Source& values, Index i, Index j) {
   const double value = values(i, j);
   if (std::isnan(value)) return "nan";
-  return values.is_float() ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  // A large integer keeps all its digits. Cut short, it would spell another, which float32 cannot hold.
+  const bool is_large_integer = std::abs(value) > 0x1p24 && std::abs(value) <= 0x1p64;
+  return values.is_float() && !is_large_integer ? fmt::format("{}", static_cast<float>(value))
+                                                : fmt::format("{}", value);
 }
 
 Format detect_format(const InputFile& file, const TableOptions& table) {

@@ -39,6 +39,7 @@ bool is_numeric(const Cell& cell) {
 /// Whether the first columns of `row` have no heading in `top`, as when they hold the rows' labels.
 bool has_empty_corner(const Cells& top, const Cells& row) {
   const Index empty = top.empty() || row.empty() ? 0 : top[0].column - row[0].column;
+  if (empty == 1 && top.size() > 1 && top.size() >= row.size()) return true;  // The row has missing values.
   return empty > 0 && top.size() + empty == row.size() && (empty == 1 || top.size() > 1);
 }
 
@@ -83,7 +84,7 @@ bool next_row(Lines& lines) {
 bool is_numbering(const Cells& cells, Index latest_start) {
   Index next = parse_integer(cells[0].text).value_or(-1);
   return ((next >= 0 && next <= latest_start) || (next > 1800 && next < 2200)) &&
-         all_of(cells, [&](const Cell& cell) { return parse_integer(cell.text) == next++; });
+         all_of(cells, [&](const Cell& cell) { return cell.text == std::to_string(next++); });
 }
 
 Cells Table::cells_of(const Lines& line, Cells room) const {
@@ -127,7 +128,7 @@ Table find_table(const InputFile& file, const TableOptions& options) {
   const bool skips_labels = options.has_labels && top.size() + 1 == row.size() && row.size() == next.size();
   table.has_heading = top.size() == row.size() || has_empty_corner(top, row) || skips_labels;
   // As in ",0,1,2". But ",5,6" may be a row whose first value is missing.
-  const bool row_is_heading = has_empty_corner(row, next) && top.size() != next.size() &&
+  const bool row_is_heading = has_empty_corner(row, next) && top.size() != row.size() + 1 &&
                               (is_numbering(row) || !is_numeric<1>(next[0]) || table.start.text()[0] == '"');
   if (row_is_heading || (options.has_heading && !table.has_heading)) {
     table.above = std::exchange(table.start, second);

@@ -262,6 +262,7 @@ TEST(Text, SaysWhatItAssumed) {
   expect_reads("5,6\n,\n7,8\n", {2, 2}, {5, 6, 7, 8}, "without empty rows, such as line 2");
   expect_reads("\t\n5\t6\n", {1, 2}, {5, 6}, "without empty rows, such as line 1");
   expect_reads(",5,,6\n,7,,8\n", {2, 2}, {5, 6, 7, 8}, "without empty columns");
+  expect_reads(",0,1,2\n0,5,6,\n1,7,8,\n", {2, 2}, {5, 6, 7, 8}, "without empty columns");
   expect_reads("[5 6\n 7 8]", {2, 2}, {5, 6, 7, 8}, "if it is one list");
   expect_reads("1,2\n3,4\n", {2, 2}, {1, 2, 3, 4});
   expect_reads("1,2,3\n4,5,6\n", {2, 3}, {1, 2, 3, 4, 5, 6});
@@ -269,7 +270,7 @@ TEST(Text, SaysWhatItAssumed) {
 
 TEST(Text, LeavesOutTheHeadingAndLabelsThatTheFileShows) {
   for (const char* top :
-       {"2021\u5e74,2022\u5e74\n", "2021Q1,2021Q2\n", "[m],[s]\n", "x in [0, 1]\n", "A = [\n"})
+       {"2021\u5e74,2022\u5e74\n", "2021Q1,2021Q2\n", "[m],[s]\n", "x in [0 to 1]\n", "A = [\n"})
     expect_reads(top + "1.5,-2\n3,4\n"s, {2, 2}, {1.5, -2, 3, 4}, "below the heading");
   for (const char* text :
        {",0,1\n0,1.5,-2\n1,3,4\n", ",a,b\n7,1.5,-2\n2,3,4\n", "\t0\t1\nx\t1.5\t-2\ny z\t3\t4\n",
@@ -347,6 +348,7 @@ TEST(Text, RefusesWhatIsRaggedOrAmbiguousWithItsLine) {
   expect_refused("1\t2\n1,234\t5\n", "line 2: the comma in '1,234'");
   expect_refused("1,5;2\n1.234;5\n", "line 2: '1.234'");
   expect_refused("1;2\n1.234,5;5\n", "thousands");
+  expect_refused(",0,1,2\n0,1.5,,2\n1,3,4,5\n", "line 2: column 3 is empty");
   expect_refused(",2,3\n4,5,6\n", "line 1: column 1 is empty");
   expect_refused("a,b,c\n,0,1\n4,5,6\n", "line 2: column 1 is empty");
   expect_refused("a,b,c\nx,2,3\n4,5,6\n", "line 2: in column 1, 'x'");
