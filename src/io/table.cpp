@@ -94,7 +94,7 @@ Cells Table::cells_of(const Lines& line, Cells room) const {
 }
 
 std::string Table::advice_on(const Lines& line) const {
-  const std::string rule = "write only numbers, with no thousands separators, and nan for a missing one";
+  const char* rule = "write only numbers, with no thousands separators, and nan for a missing one";
   if (line.number() > start.number()) return rule;
   if (cells_of(line).size() != cells_of(start).size()) return "start it with # if it is a title";
   return fmt::format(
