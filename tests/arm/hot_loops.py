@@ -31,6 +31,7 @@ HOT_LOOPS = [
     HotLoop("src/kernels/gemm/packed.cpp", "multiply_block", (90, 90, 60)),
     HotLoop("src/kernels/gemm/in_place.cpp", "multiply_strips", (90, 90, 55)),
     HotLoop("src/kernels/gemm/dot_products.cpp", "multiply_rows", (90, 90, 35), by_lane=False),
+    HotLoop("src/kernels/conv/tiles.cpp", "by_tiles", (90, 90, 70)),
 ]
 
 

@@ -1,24 +1,12 @@
-// One column of weights, for Arm. NEON can multiply a vector by any one lane of another, so one load brings
-// four weights. A small core also runs its instructions in order, and stands still if a value is used just
-// after it is loaded. So each row of pixels is loaded one row early.
+// One column of weights, for Arm. A small core runs its instructions in order, and stands still if a value is
+// used just after it is loaded. So each row of pixels is loaded one row early.
 #pragma once
 
 #include "kernels/conv/pieces.hpp"
+#include "kernels/neon.hpp"
 
 #ifdef __aarch64__
 namespace kplab::conv {
-
-using NeonVector = simd::Vector<float, 4>;
-
-/// sum + pixels * weights[lane]. Left to itself, GCC first copies the lane to another register, and moves all
-/// loads to the top of the loop. It moves nothing past `asm volatile`.
-inline NeonVector multiply_add(NeonVector sum, NeonVector pixels, NeonVector weights, int lane) {
-  if (lane == 0) asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(pixels), "w"(weights));
-  if (lane == 1) asm volatile("fmla %0.4s, %1.4s, %2.s[1]" : "+w"(sum) : "w"(pixels), "w"(weights));
-  if (lane == 2) asm volatile("fmla %0.4s, %1.4s, %2.s[2]" : "+w"(sum) : "w"(pixels), "w"(weights));
-  if (lane == 3) asm volatile("fmla %0.4s, %1.4s, %2.s[3]" : "+w"(sum) : "w"(pixels), "w"(weights));
-  return sum;
-}
 
 /// A load that stays where it is written, and needs no register for its distance from `corner`.
 inline NeonVector load_here(const float* source) {

@@ -10,6 +10,7 @@
 
 #include "core/simd.hpp"
 #include "core/view.hpp"
+#include "kernels/with_constant.hpp"
 
 namespace kplab::conv {
 
@@ -31,13 +32,6 @@ constexpr Index hands_in_patch(Index stride, Index filter_cols) {
 /// Where pixel `x` of the top row goes.
 constexpr Index place_in_patch(Index x, Index stride) {
   return x % stride * hand_size + x / stride;
-}
-
-/// Calls `body` with `value`, which is from 1 to `Most`, as a constant that a template can take.
-template <int Most, class Body>
-void with_constant(Index value, const Body& body) {
-  if (value == Most) return body(std::integral_constant<int, Most>{});
-  if constexpr (Most > 1) with_constant<Most - 1>(value, body);
 }
 
 /// With the stride known, the compiler deals by shuffles. `rows` has at least Lanes * Stride columns.

@@ -13,15 +13,15 @@ namespace kplab::conv {
 void simd(ConstFloatView image, ConstFloatView filter, Shape stride, FloatView output) {
   if (output.empty()) return;
   const bool streamed = worth_streaming(output.size());
-  const bool small =
-      filter.size() <= few_taps && stride == Shape{1, 1} && output.cols >= floats_per_cache_line;
+  const bool small = filter.size() <= few_taps && stride.rows == stride.cols && stride.cols <= 2 &&
+                     output.cols >= floats_per_cache_line;
 #pragma omp parallel if (output.shape().elements() * filter.shape().elements() > (1 << 17))
   {
     const Range mine = even_share({0, output.rows}, omp_get_num_threads(), omp_get_thread_num());
     if (!mine.empty()) {
       const ConstFloatView pixels = image.row_band({mine.begin * stride.rows, image.rows});
       if (small) {
-        by_few_taps(pixels, filter, output.row_band(mine), streamed);
+        by_few_taps(pixels, filter, stride.cols, output.row_band(mine), streamed);
       } else {
         by_tiles(pixels, filter, stride, output.row_band(mine), streamed);
       }

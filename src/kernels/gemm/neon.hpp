@@ -1,27 +1,14 @@
-// Four steps of a tile, for Arm. NEON can multiply a vector by any one lane of another, so one load from a
-// row of a serves four steps of k. A small core also runs its instructions in order, and stands still if a
-// value is used just after it is loaded. So each load here comes a few multiply-adds early.
+// Four steps of a tile, for Arm, from one load of each row of a. A small core runs its instructions in order,
+// and stands still if a value is used just after it is loaded. So each load comes a few multiply-adds early.
 #pragma once
 
 #include <algorithm>
 
 #include "core/index.hpp"
-#include "core/simd.hpp"
+#include "kernels/neon.hpp"
 
 #ifdef __aarch64__
 namespace kplab::gemm {
-
-using NeonVector = simd::Vector<float, 4>;
-
-/// sum + b * a[lane]. Left to itself, GCC first copies the lane to another register, and moves all loads to
-/// the top of the loop. It moves nothing past `asm volatile`.
-inline NeonVector multiply_add(NeonVector sum, NeonVector b, NeonVector a, int lane) {
-  if (lane == 0) asm volatile("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(b), "w"(a));
-  if (lane == 1) asm volatile("fmla %0.4s, %1.4s, %2.s[1]" : "+w"(sum) : "w"(b), "w"(a));
-  if (lane == 2) asm volatile("fmla %0.4s, %1.4s, %2.s[2]" : "+w"(sum) : "w"(b), "w"(a));
-  if (lane == 3) asm volatile("fmla %0.4s, %1.4s, %2.s[3]" : "+w"(sum) : "w"(b), "w"(a));
-  return sum;
-}
 
 template <int Ahead, int Rows, int Vectors>
 void add_by_lane(NeonVector (&sums)[Rows][Vectors], const float* a, Index a_stride, const float* b,

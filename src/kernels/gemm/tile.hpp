@@ -5,6 +5,7 @@
 #include "core/simd.hpp"
 #include "core/view.hpp"
 #include "kernels/gemm/neon.hpp"
+#include "kernels/with_constant.hpp"
 
 namespace kplab::gemm {
 
@@ -13,16 +14,6 @@ constexpr bool on_arm = true;
 #else
 constexpr bool on_arm = false;
 #endif
-
-/// Calls `work` with `count`, from 1 to Most, as a constant: only loops of fixed length keep sums in
-/// registers.
-template <int Most, class Work>
-void with_constant(Index count, const Work& work) {
-  if constexpr (Most > 1) {
-    if (count < Most) return with_constant<Most - 1>(count, work);
-  }
-  work(std::integral_constant<int, Most>{});
-}
 
 /// The first `count` lanes from memory, and zeros in the others. It reads nothing past them.
 template <int Lanes>
