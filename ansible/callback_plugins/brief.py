@@ -12,7 +12,7 @@ from typing import Any
 
 from ansible.constants import COLOR_CHANGED
 from ansible.plugins.callback.default import CallbackModule as Default
-from ansible_collections.kplab.pc.plugins.plugin_utils.results import part_of
+from ansible_collections.kplab.pc.plugins.plugin_utils.results import has_failed, part_of
 
 DOCUMENTATION = """
 name: brief
@@ -157,7 +157,7 @@ class CallbackModule(Default):  # type: ignore[misc]
         if len(stats.processed) <= MOST_RECAP_LINES:
             super().v2_playbook_on_stats(stats)
             return
-        failed = {board for board in stats.processed if stats.failures.get(board) or stats.dark.get(board)}
+        failed = {board for board in stats.processed if has_failed(board, stats)}
         changed = {board for board in stats.processed if stats.changed.get(board)}
         self._display.banner("PLAY RECAP")
         self._display.display(f"Changed: {some_of(changed) or 'none'}. Failed: {some_of(failed) or 'none'}.")

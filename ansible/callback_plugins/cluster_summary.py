@@ -9,13 +9,9 @@ from typing import Any
 from ansible.constants import COLOR_ERROR, COLOR_OK, COLOR_WARN
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.display import Display
-from ansible_collections.kplab.pc.plugins.plugin_utils.results import part_of
+from ansible_collections.kplab.pc.plugins.plugin_utils.results import has_failed, part_of
 
 REASON_CHARACTERS = 200
-
-
-def has_failed(board: str, stats: Any) -> bool:
-    return bool(stats.failures.get(board) or stats.dark.get(board))
 
 
 def message_of(answer: Any) -> str:

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include "core/duration.hpp"
 #include "core/text.hpp"
 #include "io/input_file.hpp"
+#include "launch/folders.hpp"
 #include "launch/words.hpp"
 
 namespace kplab::lab::doctor {
@@ -26,10 +26,7 @@ std::vector<std::filesystem::path> entries_of(const std::string& folder) {
 }
 
 std::string setting_in(const std::string& path) {
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  return line;
+  return std::string(trim(read_whole(path).value_or("")));
 }
 
 Index number_in(const std::string& path) {

@@ -128,12 +128,15 @@ class TimingsReader {
   }
 
   /// A size is whole, so the mark in `1,000` or `1.000` sets off thousands.
-  static Scalar size_in(Cell cell) {
+  Scalar size_in(Cell cell) const {
+    if (cell.text.starts_with('#'))
+      file_.fail(cell.line, io::excerpt(cell.text) + " is no size; widen the column, or fix its formula");
     const std::size_t mark = cell.text.find_first_of(".,");
     if (mark != std::string::npos && io::may_be_thousands(cell.text.substr(0, mark + 4)) &&
-        (cell.text.size() - mark) % 4 == 0)
+        (cell.text.size() - mark) % 4 == 0 &&
+        cell.text.find_first_not_of("0123456789.,") == std::string::npos)
       std::erase_if(cell.text, [](char letter) { return letter == '.' || letter == ','; });
-    if (const std::optional<double> size = io::parse_number(cell.text)) return *size;
+    if (const std::optional<double> size = io::cell_value(cell.text)) return *size;
     return cell.text;
   }
 

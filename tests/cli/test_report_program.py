@@ -120,6 +120,7 @@ def test_a_sheet_may_hold_programs_sizes_and_merged_cells(kplab):
         ("20", "3"),
     ]
     assert timings(kplab, "n;ranks;time\n1.000;1;8\n1,000,000;1;9\n", "n") == [("1000",), ("1000000",)]
+    assert timings(kplab, "n;ranks;time\n1.000E+03;1;8\n2,048E+03;1;9\n", "n") == [("1000",), ("2048",)]
     assert kplab.run("report", "t.csv").returncode == 0
     assert "taken by hand" in (kplab.folder / "report.html").read_text(encoding="utf-8")
 
@@ -133,6 +134,7 @@ def test_a_sheet_may_hold_programs_sizes_and_merged_cells(kplab):
         ('ranks,time\n1,"1,500"\n', "line 2: the comma"),
         ("ranks,time\n1,3\n2,1,5\n", "line 3: '5' has no heading"),
         ("ranks,time\n1,3\n2,#DIV/0!\n", "line 3"),
+        ("n,ranks,time\n9,1,3\n#DIV/0!,1,2\n", "line 3: '#DIV/0!' is no size"),
         ("ranks,time\n1,3\n2,-1\n", "line 3"),
         ("ranks,time\n1,3\n2.5,1\n", "line 3: '2.5' is no count"),
     ],
