@@ -28,7 +28,8 @@ def packed_kplab(lab):
 def spare_the_board(lab, files):
     """Where site.yml would have the board compile MPICH, OpenBLAS or kplab, it fetches the result."""
     mpich = library(files, "mpich", *lab.settings["kplab_mpich_flags"], f"--host={TARGET}")
-    blas = library(files, "openblas", *lab.settings["kplab_openblas_flags"], f"CC={TARGET}-gcc", "HOSTCC=gcc")
+    compilers = [f"CC={TARGET}-gcc", "HOSTCC=gcc", "NOFORTRAN=1"]  # Or it takes this machine's gfortran.
+    blas = library(files, "openblas", *lab.settings["kplab_openblas_flags"], *compilers)
     toolchain = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"]
     toolchain += [f"-DCMAKE_C_COMPILER={TARGET}-gcc", f"-DCMAKE_CXX_COMPILER={TARGET}-g++"]
     libraries = [mpich, blas, library(files, "json")]
