@@ -120,7 +120,7 @@ def test_threads_fit_in_a_limit_on_memory(kplab, limit):
         return in_shell(kplab, f'ulimit {limit} 1000000; exec "$@"', *words, "--repeat", 1, "--json", env=env)
 
     assert json_of(run("sum", "--threads", 8))["threads"] == 8
-    assert 1 < json_of(run("sum", "--threads", 8, OMP_STACKSIZE="150M"))["threads"] < 8
+    assert 1 < json_of(run("sum", "--threads", 8, OMP_STACKSIZE="100M"))["threads"] < 8
     (kplab.folder / "mine.cpp").write_text(CALLS_BLAS)
     for impl in ("blas", "mine.cpp"):
         result = run("gemm", "--n", 300, "--impl", impl, "--threads", 8)
@@ -190,7 +190,7 @@ def test_the_doctor_names_a_small_shared_memory(kplab, options, is_named):
 
 @pytest.mark.parametrize("closed", [">&-", "2>&-", "<&-", "<&- >&- 2>&-"])
 def test_a_closed_stream_takes_nothing_from_the_records(kplab, closed):
-    words = ["sweep", "sum", "--n", "0,5", "--ranks", "1,2", "--output", "r.jsonl"]
+    words = ["sweep", "gemm", "--n", "0,5", "--ranks", "1,2", "--output", "r.jsonl"]
     assert in_shell(kplab, f'exec "$@" {closed}', *words).returncode == 2
     assert [record["status"] for record in records(kplab)] == ["failed", "failed", "ok", "ok"]
 

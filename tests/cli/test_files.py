@@ -202,6 +202,20 @@ def test_a_sum_too_long_for_float32_is_called_that(kplab):
         assert f"a plain float32 sum of {terms} terms is too long to be accurate" in result.stderr
 
 
+def test_a_mean_that_a_long_sum_spoilt_fails_with_that_cause(kplab):
+    (kplab.folder / "plain.cpp").write_text("""
+        #include <kplab/kernel.hpp>
+        void kplab::v1::pool(Input image, Size, Size, Pooling, Output output) {
+          float sum = 0;
+          for (long i = 0; i < image.rows * image.cols; ++i) sum += image.data[i];
+          output.data[0] = sum / (image.rows * image.cols);
+        }""")
+    words = ["pool", "--n", 512, "--kernel", 512, "--op", "avg", "--fill", 0.1, "--repeat", 1]
+    result = kplab.run(*words, "--impl", "plain.cpp")
+    assert result.returncode == 1 and result.stderr.count("sum of 262144 terms is too long") == 1
+    assert kplab.run(*words, "--impl", "direct").returncode == 0
+
+
 def test_a_folder_and_a_device_are_refused(kplab):
     assert "it is a folder" in kplab.refusal("pool", "--input", ".")
     assert "not a file" in kplab.refusal("pool", "--input", "/dev/null")

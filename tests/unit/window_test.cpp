@@ -239,8 +239,7 @@ TEST(PoolCheck, FindsASumThatOverflowedOrLostItsDigits) {
   };
   EXPECT_EQ(failure_of_plain_sum({64, 64}, 0.1F), "");
   EXPECT_NE(failure_of_plain_sum({4, 4}, 1e38F).find("is inf but should be 9.9"), std::string::npos);
-  EXPECT_NE(failure_of_plain_sum({512, 512}, 0.1F).find("sum of 262144 terms is too long"),
-            std::string::npos);
+  EXPECT_NE(failure_of_plain_sum({512, 512}, 0.1F).find("but should be 0.1"), std::string::npos);
 }
 
 }  // namespace

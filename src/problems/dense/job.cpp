@@ -104,14 +104,14 @@ class ArrayJob final : public Job {
     constexpr double three_digits = 1e-3;
     const Index terms = computation().depth();
     const double worst_rounding = std::min(static_cast<double>(terms) * 0x1p-24, 1.0);
-    const auto is_rounding = [&](double error) { return error > three_digits && error < worst_rounding; };
     const std::string cause = fmt::format(
         "a plain float32 sum of {} terms is too long to be accurate, and can be that far off; add in blocks, "
         "or in double",
         terms);
-    if (!values.passed() && values.limit > 0 && is_rounding(values.error)) values.failure += "; " + cause;
+    if (!values.passed() && values.limit > 0 && values.error < worst_rounding) values.failure += "; " + cause;
     const double error = world_.max(values.passed() ? values.error : INFINITY);
-    if (is_rounding(error)) context_.sink.note(fmt::format("the error is {:.2g}: {}", error, cause));
+    if (error > three_digits && error < worst_rounding)
+      context_.sink.note(fmt::format("the error is {:.2g}: {}", error, cause));
   }
 
   std::vector<std::uint64_t> fingerprint_given() const {

@@ -30,16 +30,11 @@ Verdict check(const Stencil& stencil, const Reference& reference, double limit, 
 
         const float* computed = &result(row - share.where.rows.begin, cols.begin - share.where.cols.begin);
         for (Index j = 0; j < cols.size(); ++j) {
-          const double error = float_error(computed[j], exact.values[j], exact.magnitudes[j]);
-          if (verdict.is_first_failure(error)) {
+          if (verdict.is_first_failure(float_error(computed[j], exact.values[j], exact.magnitudes[j]))) {
             verdict.failure =
                 wrong_element(row % plane_rows, cols.begin + j, share.rank, computed[j], exact.values[j]);
             if (stencil.channels > 1)
               verdict.failure += " (channel " + std::to_string(row / plane_rows) + ")";
-            if (limit > 0 && error < static_cast<double>(stencil.depth()) * 0x1p-24) {
-              verdict.failure += "; a plain float32 sum of " + std::to_string(stencil.depth()) +
-                                 " terms is too long to be accurate: add in double, or in parts";
-            }
           }
         }
       }
