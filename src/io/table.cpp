@@ -97,10 +97,10 @@ std::string Table::advice_on(const Lines& line) const {
   const char* rule = "write only numbers, with no thousands separators, and nan for a missing one";
   if (line.number() > start.number()) return rule;
   if (cells_of(line).size() != cells_of(start).size()) return "start it with # if it is a title";
-  return fmt::format(
-      "add --heading {0} if line {1} is a heading, and --labels {0} if every row starts with a label; "
-      "otherwise {2}",
-      options.name, line.number(), rule);
+  const std::string labels =
+      fmt::format("--labels {} if every row starts with a label; otherwise {}", options.name, rule);
+  if (cells_of(above).size() >= cells_of(start).size()) return "add " + labels;  // It has its heading.
+  return fmt::format("add --heading {} if line {} is a heading, and {}", options.name, line.number(), labels);
 }
 
 void Table::require_numbers(const Lines& line) const {

@@ -352,6 +352,7 @@ TEST(Text, RefusesWhatIsRaggedOrAmbiguousWithItsLine) {
   expect_refused(",2,3\n4,5,6\n", "line 1: column 1 is empty");
   expect_refused("a,b,c\n,0,1\n4,5,6\n", "line 2: column 1 is empty");
   expect_refused("a,b,c\nx,2,3\n4,5,6\n", "line 2: in column 1, 'x'");
+  expect_refused("a,b,c\n1,n/a,3\n4,5,6\n", "'n/a' is not a number; add --labels");
   expect_refused("The matrix is 1 2\n3 4\n", "line 1");
   expect_refused("NA,NA\n3,4\n", "line 1");
   expect_refused("12o\n3\n", "line 1");
