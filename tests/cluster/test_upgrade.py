@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from test_reset import FACTORY, YES, assert_as_from_the_factory, collected
+from testbed import cache
 from testbed.lab import CHECKOUT, REPOSITORY
 
 RELEASE = "79109f6"
@@ -35,6 +36,8 @@ def test_released_boards_upgrade_and_their_snapshot_and_bundle_still_open(factor
 
     replace_code(lab, subprocess.check_output(["git", "archive", RELEASE], cwd=REPOSITORY))
     lab.settings = {name: value for name, value in settings.items() if name in RELEASED_SETTINGS}
+    # As on a real PC, the release fills the cache. It needs a program that later builds of OpenBLAS lack.
+    lab.settings["kplab_cache"] = str(cache.CACHE / f"builds-{RELEASE}")
     assert lab.site().succeeded().clusters() == WORKS
     lab.make_bundle().succeeded()
     for board in lab.boards:
