@@ -42,7 +42,7 @@ def install(prefix, files):
 
 
 OUR_BUILDS = ["build.sh", "docs.tar", "mpich.source", f"{BUILD}.tar.gz", f"{BUILD}.tar.gz.part", "mpich/lock"]
-OUR_BUILDS += ["mpich/log", "mpich/source/configure", "json/lock", "json/stage/opt/json.hpp"]
+OUR_BUILDS += ["mpich/log", "mpich/source/configure", "json/lock", "json/stage/opt/json.hpp", "blas_check.c"]
 CLONE = ["site.yml", "build/kplab", "build/Makefile", "build/kplab-1.0.0.tar.gz", "build/openblas/log"]
 
 

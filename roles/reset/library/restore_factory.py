@@ -28,6 +28,8 @@ ROOT = Path("/")
 # Under the prefix, besides what the builds install.
 WRITTEN_BY_ROLES = ("env.sh", "etc/mpiexec.hydra.conf", "libexec/kplab-ssh")
 SOFTWARE = ("mpich", "openblas", "json", "kplab")
+# In the folder for builds. Only kplab 1.0.0 sent blas_check.c.
+SENT_FILES = ("build.sh", "blas_check.c", "docs.tar", "packages.tar")
 # What build.sh makes in each one's folder.
 BUILD_FILES, BUILD_FOLDERS = ("lock", "log"), ("source", "stage", "tree", "objects")
 REMOVE = {"RedHat": ["rpm", "--erase"], "Debian": ["dpkg", "--purge"]}
@@ -35,7 +37,7 @@ REMOVE = {"RedHat": ["rpm", "--erase"], "Debian": ["dpkg", "--purge"]}
 
 def remove_builds(work: Path) -> None:
     """By name, since `make` builds in the same folder if the prefix is a clone of kplab."""
-    files = [work / name for name in ("build.sh", "docs.tar", "packages.tar")]
+    files = [work / name for name in SENT_FILES]
     folders = [work / name for name in SOFTWARE if (work / name / "lock").is_file()]
     for name in SOFTWARE:
         files += [work / f"{name}.source", *packed_builds(work, name)]
