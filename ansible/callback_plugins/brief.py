@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import textwrap
 import threading
 import time
@@ -24,6 +25,8 @@ extends_documentation_fragment: [default_callback, result_format_callback]
 
 FIRST_PROGRESS_SECONDS, PROGRESS_SECONDS = 15, 60
 MOST_NAMES = 4
+# Ansible warns of these, although they are just what the roles want.
+HARMLESS = re.compile("Found existing ssh key|remote_tmp .* did not exist")
 MOST_RECAP_LINES = 8
 
 
@@ -128,7 +131,8 @@ class CallbackModule(Default):  # type: ignore[misc]
     @unless_verbose
     def v2_runner_on_ok(self, result: Any) -> None:
         board, task, answer = self.answered(result), part_of(result, "task"), part_of(result, "result")
-        self._handle_warnings(answer)
+        warnings = [text for text in answer.get("warnings", []) if not HARMLESS.search(str(text))]
+        self._handle_warnings({**answer, "warnings": warnings})
         if result.is_changed():
             self.step.changed.append(board)
         if task.action.endswith("debug"):
