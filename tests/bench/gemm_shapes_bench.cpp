@@ -1,5 +1,6 @@
 // gemm's `auto` on one thread, shape by shape, beside the faster of OpenBLAS and MKL. MKL_LIBRARY names
 // libmkl_rt.so. It is loaded at run time, because both libraries define the same names.
+// Arguments, M N K again and again, replace the usual shapes.
 #include <cblas.h>
 #include <dlfcn.h>
 #include <link.h>
@@ -90,11 +91,14 @@ void race_shape(Index m, Index n, Index k, const std::vector<Peer>& peers, const
 }  // namespace
 }  // namespace kplab::bench
 
-int main() {
+int main(int argc, char** argv) {
   using namespace kplab;
   const mpi::Session session;
   const auto cluster = mpi::Cluster::discover(mpi::Comm::world());
   const auto peers = bench::find_peers();
+  for (int i = 1; i + 2 < argc; i += 3)
+    bench::race_shape(std::stol(argv[i]), std::stol(argv[i + 1]), std::stol(argv[i + 2]), peers, cluster);
+  if (argc > 1) return 0;
   for (const Index side : {64, 65, 100, 128, 250, 500, 1024, 2000, 4024})
     bench::race_shape(side, side, side, peers, cluster);
   for (const Index thin : {1, 5, 16, 64}) {
