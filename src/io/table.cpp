@@ -99,7 +99,9 @@ std::string Table::advice_on(const Lines& line) const {
   if (cells_of(line).size() != cells_of(start).size()) return "start it with # if it is a title";
   const std::string labels =
       fmt::format("--labels {} if every row starts with a label; otherwise {}", options.name, rule);
-  if (cells_of(above).size() >= cells_of(start).size()) return "add " + labels;  // It has its heading.
+  const bool is_below_heading =
+      line.number() == start.number() && cells_of(above).size() >= cells_of(start).size();
+  if (is_below_heading) return "add " + labels;
   return fmt::format("add --heading {} if line {} is a heading, and {}", options.name, line.number(), labels);
 }
 
