@@ -109,4 +109,13 @@ int main(int argc, char** argv) {
   bench::race_shape(64, 64, 65536, peers, cluster);
   bench::race_shape(65536, 64, 64, peers, cluster);
   bench::race_shape(64, 65536, 64, peers, cluster);
+  // As little work as 64 cubed, or little more, in the thinnest shapes.
+  for (const auto& [m, n, k] : std::vector<std::array<Index, 3>>{{1, 512, 512},
+                                                                 {512, 1, 512},
+                                                                 {512, 512, 1},
+                                                                 {2, 512, 512},
+                                                                 {100000, 4, 4},
+                                                                 {4, 100000, 4},
+                                                                 {4, 4, 100000}})
+    bench::race_shape(m, n, k, peers, cluster);
 }

@@ -96,13 +96,14 @@ void packed(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
 }
 
 TEST(Gemm, EachWayOfSimdAtEveryWidth) {
-  for (const auto kernel : {packed, gemm::in_place, gemm::dot_products}) {
+  for (const auto kernel : {packed, gemm::in_place, gemm::dot_products, gemm::row_sums}) {
     for_each_simd_level([&] {
       expect_all_shapes(kernel);
       Random random(10);
       for (Index n = 1; n <= 81; n += 4) expect_product(kernel, 1 + n % 13, n, 5 + n % 19, random);
       expect_product(kernel, 19, 1101, 263, random);  // b is copied, in several blocks
       expect_product(kernel, 5, 3, 4200, random);
+      expect_product(kernel, 1, 4501, 131, random);  // b is larger than the second-level cache
     });
   }
 }
@@ -111,6 +112,20 @@ TEST(Gemm, SimdWithColumnsLeftOver) {
   for_each_simd_level([] {
     Random random(11);
     for (const Index n : {1, 2, 17, 34, 65}) expect_product(gemm::simd, 43, n, 150, random);
+  });
+}
+
+TEST(Gemm, DotProductsWithNoGapsBetweenTheRowsOfB) {
+  const auto without_gaps = [](ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
+    Matrix<float> dense(b.shape());
+    copy(b, dense.view());
+    gemm::dot_products(a, dense.view(), c, update);
+  };
+  for_each_simd_level([&] {
+    Random random(13);
+    for (Index n = 1; n <= gemm::most_shuffled_cols + 1; ++n) {
+      for (const Index k : {3, 77, 4205}) expect_product(without_gaps, 5, n, k, random);
+    }
   });
 }
 
@@ -138,7 +153,7 @@ class AtEndOfMemory {
 
 TEST(Gemm, SimdTouchesNothingPastAMatrix) {
   for_each_simd_level([] {
-    for (const auto kernel : {packed, gemm::in_place, gemm::dot_products}) {
+    for (const auto kernel : {packed, gemm::in_place, gemm::dot_products, gemm::row_sums}) {
       for (const auto& [m, n, k] :
            std::vector<std::array<Index, 3>>{{1, 1, 20}, {7, 3, 24}, {4, 17, 8}, {6, 67, 5}, {18, 99, 204}}) {
         const AtEndOfMemory a(m, k), b(k, n), c(m, n);

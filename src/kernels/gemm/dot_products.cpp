@@ -110,12 +110,30 @@ void multiply_rows(ConstFloatView a, ConstFloatView columns, FloatView c, bool o
   }
 }
 
+/// b's rows have no gaps between them. With their length known, the compiler can use shuffles.
+void transpose_by_shuffles(ConstFloatView b, FloatView columns) {
+  with_constant<most_shuffled_cols>(b.cols, [&](auto count) {
+    simd::dispatch([=](auto /*lanes*/) {
+      constexpr int Cols = decltype(count)::value;
+#pragma omp simd
+      for (Index k = 0; k < b.rows; ++k) {
+#pragma GCC unroll 4
+        for (int j = 0; j < Cols; ++j) columns(j, k) = b.data[k * Cols + j];
+      }
+    });
+  });
+}
+
 ConstFloatView transposed(ConstFloatView b) {
   if (b.cols == 1 && b.stride == 1) return as_row(b.data, b.rows);
   // An odd number of lines spreads the rows over the cache's sets.
   const Index stride = round_up(b.rows, floats_per_cache_line) | floats_per_cache_line;
   thread_local Workspace workspace;
   const FloatView columns{workspace.reserve(b.cols * stride), b.cols, b.rows, stride};
+  if (b.cols <= most_shuffled_cols && b.stride == b.cols) {
+    transpose_by_shuffles(b, columns);
+    return columns;
+  }
   for (Index first = 0; first < b.rows; first += floats_per_cache_line) {
     const Index last = std::min(first + floats_per_cache_line, b.rows);
     for (Index j = 0; j < b.cols; ++j) {

@@ -124,10 +124,10 @@ void multiply_block(const Operands& m) {
     if (m.b_copy != nullptr && !strips.cols.empty()) copy_strips(m.b, strips, m.b_copy);
   }
   for (Index i = 0; i < m.c.rows;) {
-    // Tiles of 1, 2, 4 or 6 rows. Two of 4 are faster than one of 6 and one of 2.
+    // Two tiles of 4 rows are faster than one of 6 and one of 2.
     const Index rows_left = m.c.rows - i;
-    with_constant<most_rows / 2 + 1>(rows_left == 8 ? 3 : rows_left / 2 + 1, [&](auto size) {
-      constexpr int rows = std::max(1, 2 * (decltype(size)::value - 1));
+    with_constant<most_rows>(rows_left == 7 || rows_left == 8 ? 4 : rows_left, [&](auto size) {
+      constexpr int rows = decltype(size)::value;
       // c is written along its rows. If they are short, one call takes many tiles.
       const Index tiles = m.c.cols <= 2 * widest_tile ? std::clamp<Index>((rows_left - 3) / rows, 1, 8) : 1;
       const Range band{i, i + tiles * rows};
@@ -155,13 +155,13 @@ void in_place(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
   const bool b_is_in_cache = b.rows * b.stride <= first_level * 5 / 4;
   const bool copy_b = c.rows > few_rows && !b_is_in_cache;
 
-  // Memory is fastest in long runs. A b that is not copied is therefore read along a few rows at a time, and
-  // then it is the block of c that must stay in the second-level cache.
+  // Memory is fastest in long runs. A large b that is not copied is therefore read along a few rows at a
+  // time, and then it is the block of c that must stay in the second-level cache.
   const Index cols = round_up(c.cols, widest_tile);
   Index deepest = 512;
   if (copy_b) {
     deepest = std::clamp<Index>(half_second_level / cols, 256, deepest);
-  } else if (!b_is_in_cache && cols > widest_tile) {
+  } else if (b.rows * b.stride > 2 * half_second_level && cols > widest_tile) {
     deepest = std::max<Index>(first_level / 2 / cols, c.rows <= 4 ? 8 : 16);
   }
   const Index depth = even_piece(a.cols, deepest, 4);

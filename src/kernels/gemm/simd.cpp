@@ -1,8 +1,9 @@
-// Vector registers. No one arrangement of the loops suits every shape, so this file chooses among three:
+// Vector registers. No one arrangement of the loops suits every shape, so this file chooses among four:
 //
 //     packed.cpp         all three sides are long: copy a and b, so that every load finds them in a cache
 //     in_place.cpp       a small product, or a short side: the copies would cost more than they save
 //     dot_products.cpp   c has too few columns to fill a vector
+//     row_sums.cpp       a has one row, or very few columns
 #include "core/simd.hpp"
 
 #include <omp.h>
@@ -20,6 +21,11 @@ bool repays_packing(Index m, Index n, Index k) {
   return std::min({m, n, k}) > 128 && Shape{m, n}.elements() * static_cast<double>(k) > 400.0 * 400 * 400;
 }
 
+/// A c that is larger than the caches is written faster by tiles, several rows at a time.
+bool suits_row_sums(Index m, Index n, Index k) {
+  return (m == 1 && n > 512) || (k <= 4 && n >= 128 && m * n <= (1 << 21));
+}
+
 /// How many of c's last columns to make as dot products. Costs are in vector operations for a row of c.
 Index cols_for_dot_products(Index m, Index n, Index k) {
   const Index lanes = simd::dispatch([](auto count) { return Index{count}; });
@@ -27,7 +33,7 @@ Index cols_for_dot_products(Index m, Index n, Index k) {
   const Index dot_cost = ceil_div(k, lanes) + adding_the_lanes;
   // Transposing b must be a small part of the work. A tile of one vector runs at about two thirds of the
   // speed.
-  const auto suits = [&](Index cols) { return cols == 1 || m >= 8 * cols; };
+  const auto suits = [&](Index cols) { return cols <= most_shuffled_cols || m >= 8 * cols; };
   if (n < 2 * lanes && suits(n) && n * dot_cost < (n <= lanes ? k * 3 / 2 : k * 2)) return n;
 
   // A few columns past the last whole vector, if reading a a second time costs little.
@@ -38,6 +44,7 @@ Index cols_for_dot_products(Index m, Index n, Index k) {
 
 void unpacked_product(ConstFloatView a, ConstFloatView b, FloatView c, Update update) {
   if (c.empty()) return;
+  if (suits_row_sums(c.rows, c.cols, a.cols)) return row_sums(a, b, c, update);
   const Range tiles{0, c.cols - cols_for_dot_products(c.rows, c.cols, a.cols)};
   const Range dots{tiles.end, c.cols};
   if (!tiles.empty()) in_place(a, b.col_band(tiles), c.col_band(tiles), update);
