@@ -25,9 +25,12 @@ auto load_pixels(const float* first, std::integer_sequence<int, Lane...> /*lanes
   constexpr int lanes = sizeof...(Lane);
   const auto low = simd::load<lanes>(first);
   const auto high = simd::load<lanes>(first + (Stride - 1) * (lanes - 1));
-  return Stride == 1
-             ? low
-             : decltype(low){2 * Lane < lanes ? low[2 * Lane % lanes] : high[(2 * Lane + 1) % lanes]...};
+  if constexpr (Stride == 1) return low;
+#ifdef __clang__
+  return __builtin_shufflevector(low, high, (2 * Lane + (2 * Lane < lanes ? 0 : 1))...);
+#else
+  return __builtin_shuffle(low, high, simd::Vector<int, lanes>{2 * Lane + (2 * Lane < lanes ? 0 : 1)...});
+#endif
 }
 
 /// One cache line of outputs.
