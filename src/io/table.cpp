@@ -99,9 +99,9 @@ std::string Table::advice_on(const Lines& line) const {
   if (cells_of(line).size() != cells_of(start).size()) return "start it with # if it is a title";
   const std::string labels =
       fmt::format("--labels {} if every row starts with a label; otherwise {}", options.name, rule);
-  const bool is_below_heading =
-      line.number() == start.number() && cells_of(above).size() >= cells_of(start).size();
-  if (is_below_heading) return "add " + labels;
+  for (Lines earlier(file.bytes()); next_row(earlier) && earlier.number() < line.number();) {
+    if (cells_of(earlier).size() >= cells_of(start).size()) return "add " + labels;  // It has its heading.
+  }
   return fmt::format("add --heading {} if line {} is a heading, and {}", options.name, line.number(), labels);
 }
 
