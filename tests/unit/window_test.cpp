@@ -69,8 +69,7 @@ std::vector<Case> cases() {
   for (const Index side : {2, 4})
     all.emplace_back(random, Shape{side, side}, Shape{side, side}, Shape{3, 83});
   all.emplace_back(random, Shape{3, 3}, Shape{1, 1}, Shape{2, 4099});
-  // Every height of a piece and number of taps, and sizes beside those of a tile, a block, a group and a
-  // panel.
+  // Every height of a piece, and sizes beside those of a tile, a block, a group and a panel.
   for (Index rows = 1; rows <= 14; ++rows)
     all.emplace_back(random, Shape{rows, 1}, Shape{1, 1},
                      Shape{random.between(3, 19), random.between(14, 40)});
@@ -82,6 +81,13 @@ std::vector<Case> cases() {
   }
   all.emplace_back(random, Shape{2, 40}, Shape{3, 37}, Shape{3, 20});
   all.emplace_back(random, Shape{260, 1}, Shape{1, 1}, Shape{270, 2});
+  // Each of these filters has code of its own.
+  for (Index rows = 1; rows <= 9; ++rows) {
+    for (Index cols = 1; rows * cols <= 9; ++cols) {
+      for (const Index step : {1, 2})
+        all.emplace_back(random, Shape{rows, cols}, Shape{step, step}, Shape{2, random.between(16, 70)});
+    }
+  }
   return all;
 }
 

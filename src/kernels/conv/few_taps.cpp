@@ -1,6 +1,6 @@
 // A small filter has so little arithmetic that only memory counts. So nothing is copied: all the weights stay
 // in registers, and the image is read and the result written once, row by row, a cache line at a time.
-#include <array>
+#include <algorithm>
 #include <utility>
 
 #include "core/simd.hpp"
@@ -13,37 +13,62 @@ namespace {
 
 constexpr Index line = floats_per_cache_line;
 
-/// One filter entry, and how far its pixel is from the window's first.
-struct Tap {
-  float weight;
-  Index offset;
+template <int Rows, int Cols>
+struct Taps {
+  float weights[Rows][Cols];
+  Index pitch;  // of the image
 };
 
-/// A vector of pixels that are `Stride` apart, 1 or 2. It reads nothing past the last of them.
-template <int Stride, int... Lane>
-auto load_pixels(const float* first, std::integer_sequence<int, Lane...> /*lanes*/) {
-  constexpr int lanes = sizeof...(Lane);
-  const auto low = simd::load<lanes>(first);
-  const auto high = simd::load<lanes>(first + (Stride - 1) * (lanes - 1));
-  if constexpr (Stride == 1) return low;
+/// Lanes of `low` and `high`, which are numbered as one row.
+template <int... Place, class Vector>
+Vector pick(const Vector& low, const Vector& high) {
 #ifdef __clang__
-  return __builtin_shufflevector(low, high, (2 * Lane + (2 * Lane < lanes ? 0 : 1))...);
+  return __builtin_shufflevector(low, high, Place...);
 #else
-  return __builtin_shuffle(low, high, simd::Vector<int, lanes>{2 * Lane + (2 * Lane < lanes ? 0 : 1)...});
+  return __builtin_shuffle(low, high, simd::Vector<int, sizeof...(Place)>{Place...});
 #endif
 }
 
+/// The pixels under one column of the filter, for a vector of outputs. It reads nothing past the last window.
+template <int Column, int Cols, int Stride, int... Lane>
+auto load_pixels(const float* row, std::integer_sequence<int, Lane...> all) {
+  constexpr int lanes = sizeof...(Lane);
+  if constexpr (Column >= Stride && lanes == line) {
+    // So wide a load nearly always spans two cache lines, which is slow. Slide an earlier column instead.
+    const float next = row[Column + Stride * (lanes - 1)];
+    return pick<(Lane + 1)...>(load_pixels<Column - Stride, Cols, Stride>(row, all),
+                               simd::Vector<float, lanes>{(static_cast<void>(Lane), next)...});
+  } else if constexpr (Stride == 1) {
+    return simd::load<lanes>(row + Column);
+  } else {
+    // An even column and the odd one after it share their two loads.
+    constexpr int even = Column / 2 * 2;
+    constexpr int overlap = even + 1 < Cols ? 0 : 1;
+    return pick<(2 * Lane + Column % 2 + (2 * Lane < lanes ? 0 : overlap))...>(
+        simd::load<lanes>(row + even), simd::load<lanes>(row + even + lanes - overlap));
+  }
+}
+
 /// One cache line of outputs.
-template <int Lanes, int Stride, class Taps>
-void apply_taps(const Taps& taps, const float* pixels, float* target, bool streamed) {
+template <int Lanes, int Stride, int Rows, int Cols>
+void apply_taps(const Taps<Rows, Cols>& taps, const float* pixels, float* target, bool streamed) {
   constexpr int vectors = line / Lanes;
   simd::Vector<float, Lanes> sums[vectors] = {};
+  // Column by column, as in `by_tiles`, so that both round alike.
 #pragma GCC unroll 16
-  for (const Tap& tap : taps) {
+  for (int count = 1; count <= Cols; ++count) {
+    with_constant<Cols>(count, [&](auto constant) {
+      constexpr int column = decltype(constant)::value - 1;
+#pragma GCC unroll 16
+      for (int u = 0; u < Rows; ++u) {
 #pragma GCC unroll 4
-    for (int v = 0; v < vectors; ++v)
-      sums[v] += tap.weight * load_pixels<Stride>(pixels + tap.offset + v * Lanes * Stride,
-                                                  std::make_integer_sequence<int, Lanes>{});
+        for (int v = 0; v < vectors; ++v) {
+          sums[v] += taps.weights[u][column] *
+                     load_pixels<column, Cols, Stride>(pixels + u * taps.pitch + v * Lanes * Stride,
+                                                       std::make_integer_sequence<int, Lanes>{});
+        }
+      }
+    });
   }
 #pragma GCC unroll 4
   for (int v = 0; v < vectors; ++v) {
@@ -56,9 +81,9 @@ void apply_taps(const Taps& taps, const float* pixels, float* target, bool strea
 }
 
 /// `new_rows` are the window's rows that the last row of outputs did not read.
-template <int Lanes, int Stride, class Taps>
-void convolve_row(const Taps& taps, const float* pixels, ConstFloatView new_rows, float* row, Index cols,
-                  bool streamed) {
+template <int Lanes, int Stride, int Rows, int Cols>
+void convolve_row(const Taps<Rows, Cols>& taps, const float* pixels, ConstFloatView new_rows, float* row,
+                  Index cols, bool streamed) {
   // They come in two steps, since the first-level cache can wait for only a few lines at a time.
   constexpr Index ahead_in_second_level = 1024;
   constexpr Index ahead_in_first_level = 128;
@@ -81,28 +106,30 @@ void convolve_row(const Taps& taps, const float* pixels, ConstFloatView new_rows
   std::copy_n(edge + line - (cols - j), cols - j, row + j);
 }
 
+template <int Lanes, int Stride, int Rows, int Cols>
+void convolve_rows(ConstFloatView image, ConstFloatView filter, FloatView output, bool streamed) {
+  Taps<Rows, Cols> taps{{}, image.stride};
+  for (int u = 0; u < Rows; ++u) {
+    for (int v = 0; v < Cols; ++v) taps.weights[u][v] = filter(u, v);
+  }
+  for (Index i = 0; i < output.rows; ++i) {
+    const Index top = i * Stride;
+    const ConstFloatView new_rows = image.row_band({top + std::max(Rows - Stride, 0), top + Rows});
+    convolve_row<Lanes, Stride>(taps, image.row(top), new_rows, output.row(i), output.cols, streamed);
+  }
+}
+
 }  // namespace
 
 void by_few_taps(ConstFloatView image, ConstFloatView filter, Index stride, FloatView output, bool streamed) {
-  simd::dispatch([&](auto lanes) {
-    with_constant<few_taps>(filter.size(), [&](auto count) {
-      // Column by column, as in `by_tiles`, so that both round alike.
-      std::array<Tap, count> taps{};
-#pragma GCC unroll 16
-      for (int t = 0; t < decltype(count)::value; ++t) {
-        const Index u = t % filter.rows;
-        const Index v = t / filter.rows;
-        taps[t] = {filter(u, v), u * image.stride + v};
-      }
-      for (Index i = 0; i < output.rows; ++i) {
-        const Index top = i * stride;
-        const ConstFloatView new_rows =
-            image.row_band({top + std::max<Index>(filter.rows - stride, 0), top + filter.rows});
-        with_constant<2>(stride, [&](auto step) {
-          convolve_row<decltype(lanes)::value, step>(taps, image.row(top), new_rows, output.row(i),
-                                                     output.cols, streamed);
+  with_constant<2>(stride, [&](auto step) {
+    with_constant<few_taps>(filter.rows, [&](auto rows) {
+      with_constant<few_taps / decltype(rows)::value>(filter.cols, [&](auto cols) {
+        simd::dispatch([&](auto lanes) {
+          convolve_rows<decltype(lanes)::value, decltype(step)::value, decltype(rows)::value,
+                        decltype(cols)::value>(image, filter, output, streamed);
         });
-      }
+      });
     });
   });
 }
