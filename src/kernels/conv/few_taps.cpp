@@ -29,6 +29,17 @@ Vector pick(const Vector& low, const Vector& high) {
 #endif
 }
 
+/// Which output a lane computes. AVX2 shuffles fast only within each half of a vector, so at stride 2 the
+/// middle pairs change places until the sums are done.
+constexpr int output_of(int lane, int lanes, int stride) {
+  return lanes == 8 && stride == 2 && lane >= 2 && lane < 6 ? lane ^ 6 : lane;
+}
+
+template <int Stride, class Vector, int... Lane>
+Vector in_order(const Vector& sums, std::integer_sequence<int, Lane...> /*all*/) {
+  return pick<output_of(Lane, sizeof...(Lane), Stride)...>(sums, sums);
+}
+
 /// The pixels under one column of the filter, for a vector of outputs. It reads nothing past the last window.
 template <int Column, int Cols, int Stride, int... Lane>
 auto load_pixels(const float* row, std::integer_sequence<int, Lane...> all) {
@@ -44,8 +55,11 @@ auto load_pixels(const float* row, std::integer_sequence<int, Lane...> all) {
     // An even column and the odd one after it share their two loads.
     constexpr int even = Column / 2 * 2;
     constexpr int overlap = even + 1 < Cols ? 0 : 1;
-    return pick<(2 * Lane + Column % 2 + (2 * Lane < lanes ? 0 : overlap))...>(
-        simd::load<lanes>(row + even), simd::load<lanes>(row + even + lanes - overlap));
+    constexpr auto place = [](int output) {
+      return 2 * output + Column % 2 + (2 * output < lanes ? 0 : overlap);
+    };
+    return pick<place(output_of(Lane, lanes, Stride))...>(simd::load<lanes>(row + even),
+                                                          simd::load<lanes>(row + even + lanes - overlap));
   }
 }
 
@@ -72,6 +86,7 @@ void apply_taps(const Taps<Rows, Cols>& taps, const float* pixels, float* target
   }
 #pragma GCC unroll 4
   for (int v = 0; v < vectors; ++v) {
+    sums[v] = in_order<Stride>(sums[v], std::make_integer_sequence<int, Lanes>{});
     if (streamed) {
       stream(target + v * Lanes, sums[v]);
     } else {
