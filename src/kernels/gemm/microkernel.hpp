@@ -22,7 +22,8 @@ void microkernel(const float* a, const float* b, Index depth, const std::vector<
                  bool first_panel, const float* soon_needed) {
   using T = PackedTile<Lanes>;
   constexpr int b_ahead = std::max(8 * T::cols, 128);
-  constexpr int steps = on_arm ? 4 : 2;
+  // With only 16 registers, GCC mixes two steps and then keeps some sums in memory.
+  constexpr int steps = on_arm ? 4 : Lanes == 16 ? 2 : 1;
   Tile<Lanes, T::rows, Vectors> tile;
   const float* const a_end = a + depth;
   const float* const last_steps = a + depth / steps * steps;

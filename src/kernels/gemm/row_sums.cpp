@@ -1,5 +1,5 @@
-// No tiles. A row of c is a sum of b's rows, each times one element of a. With one row, or very few terms, a
-// tile has little to reuse, and setting it up costs more than its sums. So here a few elements of a stay in
+// No tiles. A row of c is a sum of b's rows, each times one element of a. With very few rows or terms, a tile
+// has little to reuse, and setting it up costs more than its sums. So here a few elements of a stay in
 // registers, while long rows pass by.
 #include "kernels/gemm/shapes.hpp"
 #include "kernels/gemm/tile.hpp"

@@ -3,7 +3,7 @@
 //     packed.cpp         all three sides are long: copy a and b, so that every load finds them in a cache
 //     in_place.cpp       a small product, or a short side: the copies would cost more than they save
 //     dot_products.cpp   c has too few columns to fill a vector
-//     row_sums.cpp       a has one row, or very few columns
+//     row_sums.cpp       a has one or two rows, or very few columns
 #include "core/simd.hpp"
 
 #include <omp.h>
@@ -23,7 +23,9 @@ bool repays_packing(Index m, Index n, Index k) {
 
 /// A c that is larger than the caches is written faster by tiles, several rows at a time.
 bool suits_row_sums(Index m, Index n, Index k) {
-  return (m == 1 && n > 512) || (k <= 4 && n >= 128 && m * n <= (1 << 21));
+  // Without AVX-512, a tile of two rows has too few sums to keep the core busy.
+  const bool few_rows = simd::active_level() == simd::Level::avx512 ? m == 1 && n > 512 : m <= 2 && n > 64;
+  return few_rows || (k <= 4 && n >= 128 && m * n <= (1 << 21));
 }
 
 /// How many of c's last columns to make as dot products. Costs are in vector operations for a row of c.

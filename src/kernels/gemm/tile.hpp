@@ -30,9 +30,18 @@ void store_first(float* target, int count, const simd::Vector<float, Lanes>& vec
   if (count == Lanes) return simd::store(target, vector);
   float values[Lanes];
   simd::store(values, vector);
+  if constexpr (Lanes == 8) {
+    // AVX2's masked store is very slow on AMD's processors. Store pieces of 4, 2 and 1.
+#pragma GCC unroll 3
+    for (int piece = 4; piece > 0; piece /= 2) {
+      const int first = count & -2 * piece;
+      if ((count & piece) != 0) __builtin_memcpy(target + first, values + first, piece * sizeof(float));
+    }
+  } else {
 #pragma omp simd simdlen(Lanes)
-  for (int lane = 0; lane < Lanes; ++lane) {
-    if (lane < count) target[lane] = values[lane];
+    for (int lane = 0; lane < Lanes; ++lane) {
+      if (lane < count) target[lane] = values[lane];
+    }
   }
 }
 
