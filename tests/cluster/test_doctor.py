@@ -160,10 +160,10 @@ def test_a_machine_alone_whose_name_does_not_resolve_and_its_fix(openeuler):
     first = openeuler.boards[0]
     doctor = "unshare --uts sh -c 'hostname alone && . /opt/kplab/env.sh && kplab doctor --json'"
     with changed_file(first, "/etc/hosts", "touch"):
-        (finding,) = json.loads(first.attempt(doctor).stdout)["findings"]
+        (finding,) = findings(json.loads(first.attempt(doctor).stdout))
         assert (finding["id"], finding["hosts"]) == ("name-unresolved", ["alone"])
         first.run(finding["fix"])
-        assert json.loads(first.run(doctor))["status"] == "ok"
+        assert findings(json.loads(first.run(doctor))) == []
 
 
 @pytest.mark.parametrize("place", [0, 1])
