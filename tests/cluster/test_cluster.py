@@ -106,7 +106,8 @@ def test_a_students_own_program_builds_and_runs(cluster):
 def test_a_second_run_changes_nothing(cluster, capsys):
     run = cluster.site().succeeded()
     assert run.changed() == dict.fromkeys(NAMES, 0), run.output
-    assert not run.says("[WARNING]"), run.output
+    # The one warning that is due: virtual boards have no Wi-Fi.
+    assert run.output.count("[WARNING]") == run.output.count("[WARNING]: This board has no Wi-Fi"), run.output
     # A busy test machine makes the doctor warn, at some length.
     assert len(run.screen()) <= (60 if run.says("0 faults") else 24), run.output
     with capsys.disabled():
